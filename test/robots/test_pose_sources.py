@@ -137,10 +137,10 @@ def test_odometry_is_not_believed_when_it_disagrees_is_reset_or_goes_uncorrected
     assert correction.follow(Pose(), 30) is None and correction.dated
 
 
-def test_slipping_odometry_with_a_correction_each_second_stays_true():
-    lab = tracked_lab("turtlebot3", drift_degrees=30)
+def localised(lab, error=lambda _name: 0j, **more):
+    """A floor whose robots go by odometry, with a fix each second that is off by `error`."""
     lab = replace(lab, robots=tuple(r._replace(marker=1, odometry_topic="/o") for r in lab.robots))
-    floor = Floor(lab, episodes=2)
+    floor = Floor(lab, **more)
 
     def corrected(robot, fake):
         told, fixed = [], [-math.inf]
@@ -152,16 +152,37 @@ def test_slipping_odometry_with_a_correction_each_second_stays_true():
                 source.hear_odometry(lift(odometry, "z"), floor.now)
                 if floor.now > fixed[0] + 1:
                     fixed[0] = floor.now
-                    source.hear_pose(lift(pose, "z"), floor.now)
+                    fix = pose._replace(position=pose.position + error(robot.name))
+                    source.hear_pose(lift(fix, "z"), floor.now)
             assert not source.correction.leapt
+            floor.pilots[robot.name].pending = source.correction.pending
             return told
 
         return sense
 
     for robot in lab.robots:
         floor.fakes[robot.name].sense = corrected(robot, floor.fakes[robot.name])
+    return floor
+
+
+def test_slipping_odometry_with_a_correction_each_second_stays_true():
+    floor = localised(tracked_lab("turtlebot3", drift_degrees=30), episodes=2)
     assert floor.arm().play().outcomes == [Outcome.SOLVED] * 2, floor.supervisor.stopped_by
     assert floor.least_room > 0.1 and floor.least_gap > 0.15
+
+
+@pytest.mark.parametrize("turned", [0, 2])
+@pytest.mark.parametrize("shift, stops", [(-0.13, True), (0.13, False), (0.13j, False)])
+def test_a_correction_counts_at_the_fence_before_it_is_eased_in(turned, shift, stops):
+    lab, errors = tracked_lab("turtlebot4", noise=0), {"dog": 0j, "sheep": 0j}
+    origin = Pose(1 - 2j, turned)
+    lab = replace(lab, arena=lab.arena._replace(origin=origin))
+    floor = localised(lab, errors.get, poses=[Pose(0.48j - 0.03), Pose(lab.arena.centre((3, 3)))])
+    floor.lockstep.pause()
+    floor.arm()
+    errors["dog"] = origin.outward(Pose(shift)).position - origin.position
+    floor.run(1.3)
+    assert ("beyond the fence" in floor.supervisor.stopped_by) == stops
 
 
 @pytest.mark.parametrize(

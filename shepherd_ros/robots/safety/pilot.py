@@ -37,6 +37,7 @@ class Pilot:
         self._clock = clock or RobotClock()
         self.armed = False
         self.wiring = ""  # what is wrong with the robot's topics
+        self.pending = 0j  # a localiser's correction that its poses do not hold yet
         self._lab, self._robot = lab, robot
         self._identity = secrets.token_hex(4), lab.digest(robot), computer
         self._ticket, self._stopped_by = secrets.token_hex(8), ""
@@ -248,12 +249,14 @@ class Pilot:
 
     def _trespass(self, pose: Pose | None) -> str:
         """Whether the robot is over the fence, or could no longer stop short of it."""
-        if pose is None:
+        if pose is None or self._frame is None:
             return ""
         linear, drive = self.command.linear, self._robot.drive
         run_out = linear * abs(linear) / (2 * drive.acceleration) if drive else 0j
         ends = pose.position, pose.position + run_out * cmath.rect(1, pose.heading)
-        inside = min(map(self._lab.arena.room_at, ends)) >= self._robot.radius
+        shifts = 0j, self.pending * cmath.rect(1, self._frame.heading)
+        room = min(self._lab.arena.room_at(end + shift) for end in ends for shift in shifts)
+        inside = room >= self._robot.radius
         return "" if inside else "it is at or beyond the fence. Put it back on the field."
 
     def _pose(self, now: float) -> Pose | None:

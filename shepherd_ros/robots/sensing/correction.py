@@ -28,6 +28,7 @@ class Correction:
 
     def __init__(self, safety: Safety) -> None:
         self.leapt = False
+        self.pending = 0j  # from the last pose given to where the last fix puts the robot
         self.skew = 0.0  # the last fix's stamp less that of the latest odometry
         self.dated = True  # there is no fix, or only one from before our odometry began
         self._jump, self._timeout = safety.jump, safety.timeout
@@ -70,6 +71,7 @@ class Correction:
         shift = capped(there.position - here.position, reach)
         pose = Pose(here.position + shift, wrap(here.heading + turn))
         self._frames = pose.outward(odometry.inverse()), self._frames[1]
+        self.pending = there.position - pose.position
         return pose
 
     def _remember(self, odometry: Pose, stamp: float) -> float:

@@ -75,6 +75,7 @@ class Driver(RobotNode):
         if (correction := self._feed.source.correction).leapt:
             correction.leapt = False
             self._pilot.stop(_LEAPT, now)
+        self._pilot.pending = correction.pending
         self._pilot.measure(flat := flatten(pose, self._up), now, stamp)
         self._batches.add(pose, flat and self._pilot.in_arena(flat), stamp, now)
         if self._mode < before:
