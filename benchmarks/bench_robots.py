@@ -1,7 +1,7 @@
 """Episodes on robots, against the least time that the robots' limits allow.
 
-`python benchmarks/bench_robots.py` prints the figures of docs/robots.md instead, and with the word
-`pasture` those of docs/robots-pasture.md.
+`python benchmarks/bench_robots.py` prints the grid's figures in docs/robot-results.md instead, and
+with the word `pasture` the pasture's.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Every stopping time that docs/robots.md states, on a simulated clock, for the worst of many."""
+"""Every stopping time in docs/robot-safety.md, on a simulated clock, for the worst of many."""
 
 from copy import deepcopy
 from dataclasses import replace
