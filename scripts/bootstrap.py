@@ -22,10 +22,11 @@ def prepare(extras):
         print(f"Setting up {VENV}. This takes a few minutes, once.", file=sys.stderr, flush=True)
         if not any(TOOLS.glob("pip*")) and _call(sys.executable, "-m", "venv", VENV):
             sys.exit("Python's venv module failed. On Debian or Ubuntu: apt install python3-venv")
-        install("-e", f".[{','.join(extras)}]")
-        # pip leaves this out for a checkout. Where Python may not write bytecode, every start of
-        # every node would translate the source again.
-        _call(TOOLS / "python", "-m", "compileall", "-q", "shepherd_ros")
+        install("--no-compile", "-e", f".[{','.join(extras)}]")
+        # pip would use one core, and leave out the checkout. Where Python may not write bytecode,
+        # every start of every node would then translate the source again.
+        quickly = "-qq", "-j0", "-x", r"site-packages.*/tests/"
+        _call(TOOLS / "python", "-m", "compileall", *quickly, "shepherd_ros", VENV / "lib")
         for stamp in stamps:
             stamp.touch()
 
