@@ -2,6 +2,7 @@
 
 They are plain subprocesses, since those of `multiprocessing`, and so of Pebble and loky, cannot
 start in a Dask worker, and import whatever lies in the current folder under a library's name.
+Calls and answers travel as `plain_data`, and a function by its name.
 """
 
 from __future__ import annotations
@@ -17,8 +18,10 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from pkgutil import resolve_name
 from typing import Any
 
+from shepherd_ros.experiments.plain_data import pack, unpack
 from shepherd_ros.support import user_code
 from shepherd_ros.support.cores import usable_cores as usable_cores
 from shepherd_ros.support.errors import ShepherdError
@@ -94,17 +97,17 @@ class _Worker:
             # The folders of code that was imported here would hide its helpers' namesakes there.
             path = [each for each in sys.path if each not in user_code._added_folders]
             words = [sys.executable, "-c", _START, str(theirs.fileno()), *path]
-            self._pipe.send(prepare)
+            self._pipe.send_bytes(_pack_call(prepare))
             options |= {"stdin": subprocess.PIPE, "stdout": 2, "env": env}
             self.process = subprocess.Popen(words, **options)
 
     def call(self, call: tuple[Any, ...], timeout: float) -> Any:
         deadline = time.monotonic() + timeout
         with suppress(EOFError, OSError):
-            self._pipe.send(call)
+            self._pipe.send_bytes(_pack_call(*call))
             while self.process.poll() is None:  # a child of its own may keep the pipe open
                 if self._pipe.poll(min(POLL_SECONDS, timeout)):
-                    return self._pipe.recv()
+                    return self._answer()
                 if time.monotonic() > deadline:
                     self.end()
                     raise WorkerError(f"took longer than the timeout of {timeout:g} s")
@@ -115,6 +118,13 @@ class _Worker:
         how = f"with status {status}" + (f" ({signal.strsignal(-status)})" if status < 0 else "")
         raise WorkerError(f"crashed its process, {how}")
 
+    def _answer(self) -> Any:
+        try:
+            return unpack(self._pipe.recv_bytes())
+        except ValueError:
+            self.end()
+            raise WorkerError("wrote into its process's pipe, and spoilt the answer") from None
+
     def end(self) -> None:
         with self.process:
             if sys.platform != "win32" and self.process.returncode is None:
@@ -123,18 +133,26 @@ class _Worker:
             self.process.kill()
 
 
+def _pack_call(function: Callable[..., Any], *arguments: Any) -> bytes:
+    return pack([f"{function.__module__}:{function.__qualname__}", *arguments])
+
+
+def _carry_out(call: bytes) -> Any:
+    name, *arguments = unpack(call)
+    return resolve_name(name)(*arguments)
+
+
 def _serve() -> None:
     pipe = type(multiprocessing.Pipe()[0])(int(sys.argv[1]))  # Windows has a class of its own
     threading.Thread(target=_end_with_parent, args=[os.dup(0)], daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr
     with suppress(EOFError, ConnectionError):
-        pipe.recv()()
+        _carry_out(pipe.recv_bytes())
         while True:
-            function, *arguments = pipe.recv()
-            answer = function(*arguments)
+            answer = _carry_out(pipe.recv_bytes())
             sys.stderr.flush()
-            pipe.send(answer)
+            pipe.send_bytes(pack(answer))
 
 
 def _end_with_parent(standard_input: int) -> None:

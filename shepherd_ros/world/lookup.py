@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from functools import cache
 from importlib import import_module
@@ -45,6 +46,13 @@ def load_grid(source: Source, instead: str) -> Scenario:
 def parse_world(text: str, name: str, folder: SheepFolder | None = None) -> World:
     """The scenario that this YAML or JSON text describes. Without `folder`, it runs no code."""
     return read_world(Entry.parse(text, f"scenario {name}"), name, folder)
+
+
+def world_from_dict(keys: dict[str, Any], name: str, folder: SheepFolder | None = None) -> World:
+    """The scenario whose `to_dict` gave these keys."""
+    if "world" not in keys:  # a grid's drawn map may have more obstacles than a text may list
+        return Scenario(**keys, name=name, sheep_folder=folder)
+    return parse_world(json.dumps(keys, ensure_ascii=False), name, folder)
 
 
 @cache

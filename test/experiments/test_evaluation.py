@@ -23,7 +23,7 @@ from shepherd_ros.experiments.evaluation.scores import score
 from shepherd_ros.experiments.intervals import wilson
 from shepherd_ros.support import cores
 from shepherd_ros.support.errors import InputError
-from shepherd_ros.world import Outcome, Scenario
+from shepherd_ros.world import Outcome, Scenario, State
 from shepherd_ros.world.grid.batch import States
 
 FIELD = Scenario((7, 7), 1, [(3, 3)], max_rounds=30)
@@ -34,7 +34,7 @@ PLAIN_GCC = "shepherd_ros.controllers.gcc:GccDog"
 def refereed(handler, episodes):
     """How the referee ends each of the episodes, with no compiled code."""
     scenario, listed = episodes.scenario, episodes.listed_starts()
-    starts = [listed and listed(episode) for episode in range(episodes.count)]
+    starts = map(State, *listed) if listed else [None] * episodes.count
     ends = [[*handler.play(scenario, episodes.seed, *pair)][-1] for pair in enumerate(starts)]
     return [(end.outcome, end.round) for end in ends]
 

@@ -24,7 +24,10 @@ from shepherd_ros.experiments.evaluation.contest import Contest
 from shepherd_ros.experiments.evaluation.faults import CRASHED, UNPLAYED, printable
 from shepherd_ros.experiments.evaluation.isolated import entrant, lane, schedule, timer
 from shepherd_ros.experiments.evaluation.isolated.replay import replay
+from shepherd_ros.experiments.plain_data import pack, unpack
+from shepherd_ros.support import document
 from shepherd_ros.world import Scenario
+from shepherd_ros.world.lookup import world_from_dict
 from shepherd_ros.world.pasture import Pasture
 from shepherd_ros.world.sheep_file import SheepError
 
@@ -116,6 +119,23 @@ def test_a_fault_costs_its_episode_and_names_its_line(name, jobs, tmp_path):
     assert (found.crashed, found.unplayed) == (7, 0)
     assert found.error.startswith(f"episodes 1, 2, 8: dog.py, line {DEED_LINE}: ZeroDivisionError")
     assert found.mean_rounds_all > 7 / 12 * WORLDS[name].max_rounds
+
+
+def test_a_class_that_spoils_its_record_loses_only_that_episode(tmp_path):
+    deed = """\
+import gc
+[worker] = [each for each in gc.get_objects() if hasattr(type(each), "_take_tape")]
+worker._file.write(b"\\4\\0\\0\\0woof")"""
+    usual, found = compared(FIELD, ["gcc", dog(tmp_path, deeds={1: deed})], 3).scores
+    [fault] = found.faults
+    assert fault.episode == 1 and "spoilt" in fault.reason
+    assert rows(found.results)[::2] == rows(usual.results)[::2]
+
+
+def test_a_worker_gets_a_map_with_more_obstacles_than_a_text_may_list(monkeypatch):
+    monkeypatch.setattr(document, "MAX_VALUES", 5)
+    world = replace(FIELD, obstacles=[(0, 0), (0, 1)])
+    assert world_from_dict(unpack(pack(world.to_dict())), world.name) == world
 
 
 def test_every_submission_gets_its_row(shepherd_here, tmp_path):

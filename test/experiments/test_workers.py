@@ -1,16 +1,21 @@
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import time
 from contextlib import closing
 
+import numpy as np
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from shepherd_ros.experiments.evaluation import Evaluator
 from shepherd_ros.experiments.evaluation.contest import Contest
+from shepherd_ros.experiments.plain_data import pack, unpack
 from shepherd_ros.experiments.workers import Pool, WorkerError
 from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.world import Scenario
@@ -47,6 +52,34 @@ def test_a_lost_process_is_replaced(pool, call, timeout, message):
         pool.call(*call, timeout=timeout)
     assert not psutil.pid_exists(first)
     assert pool.call(abs, -1) == 1
+
+
+@posix
+def test_an_answer_is_never_unpickled(pool):
+    answer = pickle.dumps("woof")
+    message = len(answer).to_bytes(4, "big") + answer
+    with pytest.raises(WorkerError, match="spoilt the answer"):
+        pool.call(exec, f"os.write(int(sys.argv[1]), {message!r})")
+    assert pool.call(abs, -1) == 1
+
+
+LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary()
+
+
+@given(st.recursive(LEAVES, lambda each: st.lists(each) | st.dictionaries(st.just("a"), each)))
+def test_plain_data_arrives_exactly(value):
+    assert repr(unpack(pack(value))) == repr(value)
+
+
+def test_arrays_arrive_whole_and_no_object_does():
+    arrays = [np.arange(6, dtype=np.int8).reshape(2, 3).T, np.array([[0.1, -np.inf]]), np.empty(0)]
+    data = pack(arrays)
+    assert repr(unpack(data)) == repr(arrays)
+    for wrong in data[:-1], data.replace(b"<f8", b"O"), data.replace(b"<f8", b"?!"), b"[" * 10**5:
+        with pytest.raises(ValueError):
+            unpack(wrong)
+    with pytest.raises(TypeError, match="Scenario is not plain"):
+        pack([FIELD])
 
 
 def test_closing_ends_the_calls_under_way(pool, tmp_path):

@@ -13,8 +13,9 @@ from shepherd_ros.controllers import lookup
 from shepherd_ros.controllers.protocol import Handler
 from shepherd_ros.experiments.evaluation.measures import MEASURES, add_state
 from shepherd_ros.experiments.evaluation.selection import Results, Selection, measured
+from shepherd_ros.support.arrays import Array
 from shepherd_ros.support.progress import progress
-from shepherd_ros.world import AnyState, Referee, Snapshot, World
+from shepherd_ros.world import Referee, Snapshot, World
 from shepherd_ros.world.endings import with_clock
 from shepherd_ros.world.snapshot import OUTCOMES
 
@@ -28,7 +29,7 @@ class EpisodeSource(NamedTuple):
 
     scenario: World
     seed: int
-    starts: Callable[[int], AnyState] | None
+    starts: Sequence[Array] | None
     in_goal: Callable[[Any], Any] | None
 
     @classmethod
@@ -37,12 +38,14 @@ class EpisodeSource(NamedTuple):
 
     def referees(self, kind: Callable[..., Referee] = Referee) -> Callable[[int], Referee]:
         """From an episode to a referee at its start."""
+        world, seed = self.scenario, self.seed
+        if not self.starts:
+            return partial(kind, world, seed)
         # Episodes from all starts keep meeting, and without noise a round always ends the same way.
-        if self.starts and not self.scenario.is_noisy:
+        if not world.is_noisy:
             kind = partial(_Remembering, {})
-        return lambda episode: kind(
-            self.scenario, self.seed, episode, self.starts(episode) if self.starts else None
-        )
+        state, (dogs, sheep) = type(world.start()), self.starts
+        return lambda n: kind(world, seed, n, state(dogs[n].tolist(), sheep[n].tolist()))
 
     def play(self, handler: Handler, referee: Referee) -> Ending:
         """Play the referee's episode out."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from shepherd_ros.experiments.evaluation.measures import BROUGHT_IN, DOG_PATH, MEASURES, SPREAD
 from shepherd_ros.support.arrays import Array
-from shepherd_ros.world import AnyState, World
+from shepherd_ros.world import World
 from shepherd_ros.world.batch import EPISODE, OUTCOME, ROUND, SEED, Batch, new_batch
 
 KINDS = ("all", "inner", "outer")
@@ -63,8 +63,8 @@ class Selection:
         batch.start_next(np.arange(len(episodes)))
         return batch
 
-    def listed_starts(self) -> Callable[[int], AnyState] | None:
-        """From an episode to its start, for another process. None if the seed draws them."""
+    def listed_starts(self) -> tuple[Array, Array] | None:
+        """The dogs' and the sheep's places [episode, agent, x or y], unless the seed draws them."""
         return None
 
     def groups(self) -> dict[str, Array]:

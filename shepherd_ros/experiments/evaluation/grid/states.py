@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,11 +13,9 @@ from shepherd_ros.planning.space import INNER, NO_START, OUTER, Space
 from shepherd_ros.support import compiled, cores
 from shepherd_ros.support.arrays import Array
 from shepherd_ros.support.errors import InputError
-from shepherd_ros.world import State
 from shepherd_ros.world.batch import EPISODE, OUTCOME, SEED
 from shepherd_ros.world.endings import RUNNING, with_clock
 from shepherd_ros.world.grid.batch import GridBatch, States, judge_all
-from shepherd_ros.world.grid.state import state_in
 
 _FOR_EVER = 2**31 - 1  # rounds, and more than any `max_rounds`
 
@@ -46,9 +42,9 @@ class AllStarts(Selection):
         batch.clock[:, OUTCOME] = judge_all(batch.board, batch.sheep)
         return batch
 
-    def listed_starts(self) -> Callable[[int], State]:
+    def listed_starts(self) -> tuple[Array, Array]:
         batch = self.begin(np.arange(self.count))
-        return partial(state_in, batch.positions(batch.dogs), batch.positions(batch.sheep))
+        return batch.positions(batch.dogs), batch.positions(batch.sheep)
 
     def groups(self) -> dict[str, Array]:
         kinds = self.space.start_kinds()[self.numbers]

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import pickle
 import signal
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -22,6 +21,7 @@ from shepherd_ros.experiments.workers import Pool, WorkerError
 from shepherd_ros.support.arrays import Array
 
 _LAST_WORDS_SECONDS = 2.0  # for a process that is told to end, to write where it was
+_SPOILT = "wrote into the record of its episodes, and spoilt it"
 
 
 class EpisodeReport(NamedTuple):
@@ -97,7 +97,14 @@ class Lane:
                 os.kill(int(clock.slots[timer.PID]), signal.SIGTERM)
             wait([future], _LAST_WORDS_SECONDS)
         is_gone = future.done() or hung_in is not None
-        reports = list(self._read())
+        reports: list[EpisodeReport] = []
+        try:
+            self._read(reports)
+        except (TypeError, ValueError):  # as when a class writes to files that it has not opened
+            if not self.is_over:
+                reports.append(self._lost(EXIT, _SPOILT, clock.seconds()))
+            self._end_process()
+            return reports
         if is_gone and not self.is_over:
             if hung_in is None:
                 if not isinstance(error := future.exception(), WorkerError | None):
@@ -118,10 +125,9 @@ class Lane:
         self._folder = folder = Path(self._stack.enter_context(scratch))
         self._timer = timer.CallTimer(folder / worker.TIMER, is_new=True)
         self._journal, self._pieces = journal.JournalReader(folder / worker.JOURNAL), []
-        # Here, since the scenario's caches may grow while the pool's thread would pickle it.
-        order = pickle.dumps((self._job, self._episodes[max(self.done, 0) :], self.done == START))
+        order = worker.order(self._job, self._episodes[max(self.done, 0) :], self.done == START)
         pool = self._stack.enter_context(closing(Pool(1, env=self._env)))
-        self.future = pool.submit(worker.work, order, folder)
+        self.future = pool.submit(worker.work, order, str(folder))
 
     def _end_process(self) -> None:
         self.hold()
@@ -129,17 +135,20 @@ class Lane:
         vars(self).pop("_timer", None)  # its mapping keeps a file open
         self._stack.close()
 
-    def _read(self) -> Iterator[EpisodeReport]:
+    def _read(self, reports: list[EpisodeReport]) -> None:
         for kind, *values in self._journal.news():
             if self.is_over:
                 return
             if kind == journal.ACTIONS:
-                self._pieces.append(np.frombuffer(values[0], values[1]).reshape(values[2]))
+                self._pieces += values
             elif kind == journal.ENDED:
-                yield self._report(*values)
+                seconds, ending, actions = values
+                self._pieces += [actions] if len(actions) else []
+                reports.append(self._report(seconds, tuple(ending)))
             else:
-                seconds, fault, who, status = values
-                yield self._report(seconds, (), Fault(*fault), who == timer.SHEEP, status)
+                seconds, told, who, status = values
+                fault = Fault(self.episode, *told)
+                reports.append(self._report(seconds, (), fault, who == timer.SHEEP, status))
 
     def _lost(self, kind: str, reason: str, seconds: float) -> EpisodeReport:
         slots, stack = self._timer.slots, ""

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import faulthandler
 import os
-import pickle
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO
@@ -17,6 +16,7 @@ import numpy as np
 
 from shepherd_ros.controllers import lookup
 from shepherd_ros.controllers.protocol import Handler
+from shepherd_ros.experiments.evaluation.evaluator import analysis_for
 from shepherd_ros.experiments.evaluation.faults import ERROR, HANG, START, printable, users_line
 from shepherd_ros.experiments.evaluation.isolated import journal
 from shepherd_ros.experiments.evaluation.isolated.timer import (
@@ -35,6 +35,8 @@ from shepherd_ros.support.errors import InputError, ShepherdError
 from shepherd_ros.support.user_code import CodeError
 from shepherd_ros.world import Actions, AnyState, Referee
 from shepherd_ros.world.flock import sheep_of
+from shepherd_ros.world.lookup import world_from_dict
+from shepherd_ros.world.sheep_file import SheepFolder
 
 TIMER, JOURNAL, LAST_STACK = "timer", "journal", "stack"  # the files in a worker's folder
 _ROUNDS_AT_ONCE = 4096
@@ -55,15 +57,37 @@ class Job(NamedTuple):
         return not lookup.is_own_class(self.controller)
 
 
-def work(order: bytes, folder: Path) -> None:
-    """`order` is a pickle of the job, its episodes, and whether to report START before them."""
-    job, episodes, is_first = pickle.loads(order)
+def order(job: Job, episodes: Sequence[int], is_first: bool) -> dict[str, Any]:
+    """Plain data for `work`. The episodes are a range, unless there are tapes of them."""
+    world, seed, starts, in_goal = job.source
+    folder = world.sheep_folder and str(world.sheep_folder.path)
+    source = world.to_dict(), world.name, folder, seed, starts, bool(in_goal) and job.is_trusted
+    plain = {**job._asdict(), "source": source, "is_first": is_first}
+    if isinstance(episodes, range):
+        return plain | {"range": (episodes.start, episodes.stop, episodes.step)}
+    assert job.tapes
+    return plain | {"tapes": [(episode, job.tapes[episode]) for episode in episodes]}
+
+
+def work(order: dict[str, Any], own_folder: str) -> None:
+    """Play the episodes, after reporting START if this is the first process to play them."""
+    folder, source = Path(own_folder), _source(*order["source"])
+    tapes = order["tapes"] and dict(order["tapes"])
+    job = Job(source, order["controller"], order["arguments"], order["patience"], tapes)
     with (folder / JOURNAL).open("ab") as file, (folder / LAST_STACK).open("w") as stack:
         _tell_last_stack(stack)
         worker = _Worker(job, CallTimer(folder / TIMER), file)
-        if not is_first or worker.attempt(START):
-            for episode in episodes:
+        if not order["is_first"] or worker.attempt(START):
+            for episode in tapes or range(*order["range"]):
                 worker.attempt(episode)
+
+
+def _source(
+    keys: dict[str, Any], name: str, folder: str | None, seed: int, starts: Any, measures: bool
+) -> EpisodeSource:
+    world = world_from_dict(keys, name, SheepFolder(Path(folder)) if folder else None)
+    in_goal = analysis_for(world).sample(1, seed).in_goal if measures else None
+    return EpisodeSource(world, seed, starts, in_goal)
 
 
 def _tell_last_stack(file: TextIO) -> None:
@@ -87,8 +111,7 @@ class _Worker(Handler):
     def __init__(self, job: Job, timer: CallTimer, file: BinaryIO) -> None:
         self._job, self._timer, self._file = job, timer, file
         timer.slots[PID], world = os.getpid(), job.source.scenario
-        self._is_trusted = job.is_trusted
-        self._source = job.source if self._is_trusted else job.source._replace(in_goal=None)
+        self._is_trusted, self._source = job.is_trusted, job.source
         self._patience = float("inf") if self._is_trusted else job.patience
         timed = partial(_TimedReferee, partial(timer.call, SHEEP, job.patience))
         self._referee_of = self._source.referees(timed if world.has_own_sheep else Referee)
@@ -106,13 +129,13 @@ class _Worker(Handler):
             ending = self._play(episode)
         except BaseException as error:
             self._handler, self._tape = None, []
-            fault = episode, int(timer.slots[ROUNDS]), *_describe(error)
+            fault = int(timer.slots[ROUNDS]), *_describe(error)
             status = error.status if isinstance(error, InputError) else 1
             journal.write(
                 self._file, journal.FAILED, timer.seconds(), fault, int(timer.slots[WHO]), status
             )
             return False
-        journal.write(self._file, journal.ENDED, timer.seconds(), ending)
+        journal.write(self._file, journal.ENDED, timer.seconds(), ending, self._take_tape())
         return True
 
     def reset(self, seed: int, episode: int) -> None:
@@ -124,7 +147,7 @@ class _Worker(Handler):
         if not self._is_trusted:
             self._tape.append(actions)
             if len(self._tape) >= self._rounds_at_once:
-                self._write_tape()
+                journal.write(self._file, journal.ACTIONS, self._take_tape())
         return actions
 
     def _play(self, episode: int) -> Ending:
@@ -137,8 +160,6 @@ class _Worker(Handler):
         if episode == START:
             return ()
         ending = self._source.play(self, self._referee_of(episode))
-        if self._tape:
-            self._write_tape()
         return ending if self._is_trusted else ()
 
     def _new_handler(self) -> Any:
@@ -149,11 +170,11 @@ class _Worker(Handler):
         self._build = self._build or lookup.builder(job.controller, world, job.arguments)
         return self._build()
 
-    def _write_tape(self) -> None:
+    def _take_tape(self) -> Array:
+        """The actions that have yet to be written down."""
         tape: Array = np.array(self._tape)
-        tape = tape.astype(np.int8 if tape.dtype.kind == "i" else float)
-        journal.write(self._file, journal.ACTIONS, tape.tobytes(), tape.dtype.char, tape.shape)
         self._tape = []
+        return tape.astype(np.int8 if tape.dtype.kind == "i" else float)
 
 
 class _TimedReferee(Referee):
