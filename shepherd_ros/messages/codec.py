@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, ClassVar
 
 from shepherd_ros.messages.markers import MarkerLayer
 from shepherd_ros.version import VERSION
-from shepherd_ros.world import Actions, AnyState, Cause, Outcome, Snapshot, World
+from shepherd_ros.world import Actions, AnyState, Cause, Snapshot, World
 from shepherd_ros.world.lookup import WORLDS, part
+from shepherd_ros.world.snapshot import OUTCOMES
+
+_CAUSES = tuple(Cause)
 
 
-class Members(dict[int, Any]):
-    """An enum's members by number, which is several times quicker than calling the class."""
-
-    def __init__(self, kind: type[IntEnum]) -> None:
-        super().__init__((int(member), member) for member in kind)
-        self._name = kind.__name__
-
-    def __missing__(self, number: int) -> Any:
-        raise ValueError(f"{number} is not a valid {self._name}")
-
-
-_CAUSES, _OUTCOMES = Members(Cause), Members(Outcome)
+def member(table: Sequence[IntEnum], number: int) -> Any:
+    """From an enum's members in order, the one that an unsigned field of a message names."""
+    try:
+        return table[number]
+    except IndexError:
+        raise ValueError(f"{number} is not a valid {type(table[0]).__name__}") from None
 
 
 class Codec(ABC):
@@ -79,8 +77,8 @@ class Codec(ABC):
             message.seed,
             message.turn.episode,
             message.turn.round,
-            _CAUSES[message.cause],
-            _OUTCOMES[message.outcome],
+            member(_CAUSES, message.cause),
+            member(OUTCOMES, message.outcome),
             self.read_state(message),
             self.read_actions(message.dog_actions),
             self.read_actions(message.sheep_actions),

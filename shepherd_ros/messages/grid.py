@@ -6,14 +6,13 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from shepherd_ros.messages.codec import Codec, Members
+from shepherd_ros.messages.codec import Codec, member
 from shepherd_ros.messages.markers import CUBES, LINES, SPHERES, MarkerLayer
 from shepherd_ros.support.document import Entry
 from shepherd_ros.version import VERSION
 from shepherd_ros.world import Action, Actions, Cell, Scenario, State
 from shepherd_ros.world.grid.scenario_file import OPTIONAL, read_value
-
-_ACTION = Members(Action).__getitem__
+from shepherd_ros.world.grid.state import ACTIONS
 
 
 class GridCodec(Codec):
@@ -70,7 +69,7 @@ class GridCodec(Codec):
         return list(actions)
 
     def read_actions(self, field: Any) -> Actions:
-        return tuple(map(_ACTION, bytes(field)))
+        return tuple([member(ACTIONS, number) for number in bytes(field)])
 
     def action_text(self, action: Action) -> str:
         return action.name
