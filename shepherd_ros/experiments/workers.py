@@ -22,9 +22,9 @@ from pkgutil import resolve_name
 from typing import Any
 
 from shepherd_ros.experiments.plain_data import pack, unpack
-from shepherd_ros.support import user_code
 from shepherd_ros.support.cores import usable_cores as usable_cores
 from shepherd_ros.support.errors import ShepherdError
+from shepherd_ros.support.user_code import path_for_workers
 
 POLL_SECONDS = 0.1
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -94,9 +94,7 @@ class _Worker:
             if sys.platform == "win32":
                 os.set_handle_inheritable(theirs.fileno(), True)
                 options = {"close_fds": False, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-            # The folders of code that was imported here would hide its helpers' namesakes there.
-            path = [each for each in sys.path if each not in user_code._added_folders]
-            words = [sys.executable, "-c", _START, str(theirs.fileno()), *path]
+            words = [sys.executable, "-c", _START, str(theirs.fileno()), *path_for_workers()]
             self._pipe.send_bytes(_pack_call(prepare))
             options |= {"stdin": subprocess.PIPE, "stdout": 2, "env": env}
             self.process = subprocess.Popen(words, **options)

@@ -68,6 +68,11 @@ def import_file(path: Path) -> ModuleType:
     return module
 
 
+def path_for_workers() -> list[str]:
+    """`sys.path` without the folders of users' files, which would hide their namesakes' helpers."""
+    return [each for each in sys.path if each not in _added_folders]
+
+
 def _offer_neighbours(folder: Path) -> None:
     """Let its modules be imported, also where another user's folder has some of the same name."""
     others = [each for each in sys.path if each in _added_folders and each != str(folder)]
