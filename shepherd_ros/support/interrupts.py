@@ -18,6 +18,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from types import FrameType
 
+from shepherd_ros.support import compiling
+
 SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _REPEAT_SECONDS = 0.02
 # So long a signal waits for an import or for numba. After that, another one cuts a save short.
@@ -36,6 +38,7 @@ class _Listener:
     def __init__(self) -> None:
         self.number = 0  # of the first signal
         self.holds = 0
+        self.kernel_holds = 0  # those among them that do not hold through a compile
         self.open = True
         self.repeating = threading.Lock()
         self._since = 0.0
@@ -59,6 +62,12 @@ class _Listener:
         is_saving = (self.holds or _is_under_way()) and (is_repeat or not is_late)
         if self.open and not is_fragile and not is_saving:
             raise Interrupted(self.number)
+
+    def hear_compiler(self, is_busy: bool) -> None:
+        """Between two functions numba is ready for an exception, so no signal need wait longer."""
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_busy and is_main and self.holds == self.kernel_holds and not _is_under_way():
+            self.raise_if_heard()
 
     def raise_if_heard(self) -> None:
         if self.number:
@@ -94,7 +103,9 @@ def listening(numbers: Sequence[int] = SIGNALS) -> Iterator[_Listener]:
         stack.callback(listener.raise_if_heard)
         stack.callback(_listeners.clear)
         stack.callback(setattr, sys, "unraisablehook", usual_hook)
+        stack.callback(compiling.listeners.remove, listener.hear_compiler)
         _listeners.append(listener)
+        compiling.listeners.append(listener.hear_compiler)
         sys.unraisablehook = lambda lost: lost.exc_type is Interrupted or usual_hook(lost)
         try:
             for number in numbers:
@@ -111,13 +122,18 @@ def listening(numbers: Sequence[int] = SIGNALS) -> Iterator[_Listener]:
 
 
 @contextmanager
-def held() -> Iterator[None]:
-    """Let the block finish before a signal takes effect."""
+def held(unless_compiling: bool = False) -> Iterator[None]:
+    """Let the block finish before a signal takes effect.
+
+    `unless_compiling` is for the call of a kernel, which has done nothing until it is compiled.
+    """
     with listening([signal.SIGINT]) as listener:
         listener.holds += 1
+        listener.kernel_holds += unless_compiling
         try:
             yield
         finally:
+            listener.kernel_holds -= unless_compiling
             listener.holds -= 1
         if not listener.holds and not _is_under_way():
             listener.raise_if_heard()

@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 
 import pytest
 
-from shepherd_ros.support import interrupts
+from shepherd_ros.support import compiling, interrupts
 from shepherd_ros.support.interrupts import Interrupted, held, listening
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
@@ -227,13 +227,35 @@ def test_a_signal_keeps_what_reproduce_has_finished(shepherd_here, tmp_path, mon
     assert shepherd_here("reproduce", "state-space", *words).returncode == 0  # it is not locked
 
 
-@pytest.mark.parametrize("learner", ["q", "gng-q", "i-gng-q"])
-def test_ctrl_c_does_not_wait_for_a_learner_to_compile(learner):
+def test_a_compile_that_a_save_needs_is_finished():
+    steps = []
+    with pytest.raises(Interrupted), held(), held(unless_compiling=True):
+        signal.raise_signal(signal.SIGINT)
+        steps.append(compiling.report(True))
+    compiling.report(False)
+    assert steps
+
+
+@pytest.mark.parametrize(
+    ("task", "learner", "reward"),
+    [
+        ("arena", "q", None),
+        ("arena", "gng-q", lambda step: 0.0),
+        ("gym:MountainCar-v0", "i-gng-q", None),
+    ],
+)
+def test_ctrl_c_does_not_wait_for_a_learner_to_compile(task, learner, reward):
     pytest.importorskip("numba")
+    pytest.importorskip("gymnasium")
     from shepherd_ros.learning.training import Recipe, Training
 
-    chosen, finished = Training(Recipe.of("arena", learner)).learner, []
-    chosen._algorithm = lambda *_: finished.append(signal.raise_signal(signal.SIGINT))
+    def compile_slowly(*_):
+        signal.raise_signal(signal.SIGINT)
+        finished.append(compiling.report(True))
+
+    chosen, finished = Training(Recipe.of(task, learner, reward=reward)).learner, []
+    chosen._algorithm = compile_slowly
     with pytest.raises(Interrupted), listening():
         chosen.warm_up()
+    compiling.report(False)
     assert not finished

@@ -117,7 +117,7 @@ class CallbackGuard:
     @contextmanager
     def running(self) -> Iterator[None]:
         self._fault = None
-        with interrupts.held():
+        with interrupts.held(unless_compiling=True):
             yield
         if self._fault:
             raise self._fault
