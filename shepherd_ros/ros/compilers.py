@@ -17,22 +17,28 @@ COMPILING = Topic("compiling", msg.Compiling, latched=True)
 _REPEAT_SECONDS = 1.0
 
 
-class CompileNotices:
-    """Publishes this process's compiling. The compiler itself calls it, so a hang silences it."""
+class CompilingNode(BaseNode):
+    """Publishes its process's compiling. The compiler itself calls it, so a hang silences it."""
 
-    def __init__(self, node: BaseNode, run: Callable[[], str]) -> None:
-        self._name, self._run, self._log = node.get_name(), run, node.get_logger()
-        self._publisher, self._due = node.publisher(COMPILING), -math.inf
-        compiling.listeners.append(self._publish)
+    run = ""
 
-    def close(self) -> None:
-        compiling.listeners.remove(self._publish)
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._notices, self._notice_due = self.publisher(COMPILING), -math.inf
+        compiling.listeners.append(self._on_compiling)
 
-    def _publish(self, is_busy: bool) -> None:
-        if (now := time.monotonic()) >= self._due or not is_busy:
-            self._log.info("Compiling, which takes some seconds, once only.", once=True)
-            self._due = now + _REPEAT_SECONDS * is_busy
-            self._publisher.publish(msg.Compiling(run=self._run(), node=self._name, busy=is_busy))
+    def destroy_node(self) -> None:
+        compiling.listeners.remove(self._on_compiling)
+        super().destroy_node()
+
+    def notify(self, **fields: bool) -> None:
+        self._notices.publish(msg.Compiling(run=self.run, node=self.get_name(), **fields))
+
+    def _on_compiling(self, is_busy: bool) -> None:
+        if (now := time.monotonic()) >= self._notice_due or not is_busy:
+            self.get_logger().info("Compiling, which takes some seconds, once only.", once=True)
+            self._notice_due = now + _REPEAT_SECONDS * is_busy
+            self.notify(busy=is_busy)
 
 
 class Compilers:

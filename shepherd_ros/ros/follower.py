@@ -7,6 +7,7 @@ from typing import Any
 
 from shepherd_ros.messages.codec import Codec
 from shepherd_ros.ros import settings, topics
+from shepherd_ros.ros.compilers import CompilingNode
 from shepherd_ros.ros.node import TICK_SECONDS, BaseNode
 from shepherd_ros.ros.topics import Topic, WorldTopics
 from shepherd_ros.support.errors import ShepherdError
@@ -163,7 +164,7 @@ class Follower(BaseNode):
             self.finish()
 
 
-class Answerer(Follower):
+class Answerer(Follower, CompilingNode):
     """Answers each running state once. Asked again, it repeats that answer."""
 
     def __init__(self, name: str) -> None:

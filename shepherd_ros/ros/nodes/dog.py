@@ -7,7 +7,6 @@ from typing import Any
 from shepherd_ros.controllers import lookup
 from shepherd_ros.controllers.protocol import Handler
 from shepherd_ros.ros import settings
-from shepherd_ros.ros.compilers import CompileNotices
 from shepherd_ros.ros.follower import Answerer
 from shepherd_ros.ros.topics import Topic
 from shepherd_ros.support.errors import InputError
@@ -30,10 +29,6 @@ class Dog(Answerer):
         self._arguments: str = self.setting(settings.CONTROLLER_ARGS)
         self._index: int | None = None if (index := self.setting(INDEX)) == "" else index
         self._fresh = True
-        self._notices = CompileNotices(self, lambda: self.run)
-
-    def close(self) -> None:
-        self._notices.close()
 
     def choose_topics(self) -> tuple[Topic, Topic]:
         if self._index is not None:

@@ -11,7 +11,7 @@ from typing import Any
 from shepherd_ros import srv
 from shepherd_ros.controllers.lookup import EXTERNAL, KEYBOARD
 from shepherd_ros.ros import settings, topics
-from shepherd_ros.ros.compilers import CompileNotices, Compilers
+from shepherd_ros.ros.compilers import Compilers, CompilingNode
 from shepherd_ros.ros.controls import SERVICES
 from shepherd_ros.ros.dog_links import DogLinks
 from shepherd_ros.ros.graphs.graph import NodeSpec, own_sheep, start_command
@@ -29,13 +29,12 @@ _FIRST_REPEAT_SECONDS = 0.25
 _REMINDER_SECONDS = 10.0
 
 
-class Environment(RunOwner):
+class Environment(RunOwner, CompilingNode):
     def __init__(self) -> None:
         super().__init__("environment")
         self._controller: str = self.setting(settings.CONTROLLER)
         self._controller_args: str = self.setting(settings.CONTROLLER_ARGS)
         self._tally = Tally(self.setting(settings.RESULTS))
-        self._notices = CompileNotices(self, lambda: self.run)
         self.compilers = Compilers(self, lambda: self.run)
         scenario, bodies = self.set_up()
         seed, episodes = self.setting(settings.SEED), self.setting(settings.EPISODES)
@@ -104,10 +103,6 @@ class Environment(RunOwner):
 
     def sum_up(self) -> None:
         self.get_logger().info(self._tally.summary())
-
-    def close(self) -> None:
-        self._notices.close()
-        super().close()
 
     def _sheep_is_ours(self) -> bool | None:
         """Whether every node that can answer for the sheep is ours; None if there is none."""

@@ -9,7 +9,6 @@ from typing import Any
 
 from shepherd_ros import msg
 from shepherd_ros.ros import settings
-from shepherd_ros.ros.compilers import CompileNotices
 from shepherd_ros.ros.follower import Answerer
 from shepherd_ros.ros.topics import Topic
 from shepherd_ros.support.errors import InputError
@@ -25,10 +24,6 @@ class Sheep(Answerer):
     def __init__(self) -> None:
         super().__init__("sheep")
         self._model = Path(os.path.expanduser(self.setting(settings.SHEEP_MODEL)))
-        self._notices = CompileNotices(self, lambda: self.run)
-
-    def close(self) -> None:
-        self._notices.close()
 
     def choose_topics(self) -> tuple[Topic, Topic]:
         # First, so that whoever has discovered our answers knows whose they are.
