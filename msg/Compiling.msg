@@ -2,3 +2,4 @@
 string run    # as in Turn
 string node   # its name, such as dog
 bool busy     # false after each kernel, though another may follow at once
+bool thinking # instead: its controller or its sheep have been at work for long, and still are

@@ -1,4 +1,4 @@
-"""Nodes say when they compile, since until they have finished they look as if they had hung."""
+"""Nodes say when they compile or think for long, since they then look as if they had gone."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from shepherd_ros.support import compiling
 
 COMPILING = Topic("compiling", msg.Compiling, latched=True)
 _REPEAT_SECONDS = 1.0
+_THOUGHT_SECONDS = 2.0  # for so long a node is believed that says it is thinking
 
 
 class CompilingNode(BaseNode):
@@ -42,11 +43,12 @@ class CompilingNode(BaseNode):
 
 
 class Compilers:
-    """Hears which of a run's nodes are compiling."""
+    """Hears which of a run's nodes are compiling, or thinking."""
 
     def __init__(self, node: BaseNode, run: Callable[[], str]) -> None:
         self._run = run
         self._watches: dict[tuple[str, str], compiling.Stopwatch] = defaultdict(compiling.Stopwatch)
+        self._thoughts: dict[tuple[str, str], float] = {}  # when each was last heard of
         node.subscribe(COMPILING, self._on_notice)
 
     def now(self) -> dict[str, float]:
@@ -61,5 +63,13 @@ class Compilers:
         """Whether a node of this role is among them, as `dog` and `dog_2` are of `dog`."""
         return any(name.partition("_")[0] == role for name in self.now())
 
+    def is_thinking(self, name: str, since: float) -> bool:
+        """Whether the node has just said so, and after `since`."""
+        heard = self._thoughts.get((self._run(), name), -math.inf)
+        return heard > max(since, time.monotonic() - _THOUGHT_SECONDS)
+
     def _on_notice(self, notice: Any) -> None:
-        self._watches[notice.run, notice.node].hear(notice.busy, time.monotonic())
+        if notice.thinking:
+            self._thoughts[notice.run, notice.node] = time.monotonic()
+        else:
+            self._watches[notice.run, notice.node].hear(notice.busy, time.monotonic())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from typing import Any
 
@@ -10,10 +11,12 @@ from shepherd_ros.ros import settings, topics
 from shepherd_ros.ros.compilers import CompilingNode
 from shepherd_ros.ros.node import TICK_SECONDS, BaseNode
 from shepherd_ros.ros.topics import Topic, WorldTopics
+from shepherd_ros.support import compiling
 from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.world import Actions, Outcome, Snapshot, World
 
 _SILENCE_SECONDS = 2.0
+_PULSE_SECONDS = 0.25
 
 
 class Follower(BaseNode):
@@ -170,6 +173,18 @@ class Answerer(Follower, CompilingNode):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._answers: Any = None
+        self._ticked, self._is_gone = time.monotonic(), threading.Event()
+        self._pulse = threading.Thread(target=self._tell_of_thinking, daemon=True)
+
+    def open(self) -> None:
+        super().open()
+        self._pulse.start()
+
+    def destroy_node(self) -> None:
+        self._is_gone.set()
+        if self._pulse.is_alive():
+            self._pulse.join()
+        super().destroy_node()
 
     def listen(self) -> None:
         questions, answers = self.choose_topics()
@@ -197,7 +212,14 @@ class Answerer(Follower, CompilingNode):
             self._answers.publish(self._answer)
 
     def tick(self) -> None:
+        self._ticked = time.monotonic()
         # An answer that was published before the environment was discovered is lost.
         if self._answers and not self._matched and self._answers.get_subscription_count():
             self._matched = True
             self.see_again()
+
+    def _tell_of_thinking(self) -> None:
+        """A killed node stays in ROS's graph for a while, so only this tells the two apart."""
+        while not self._is_gone.wait(_PULSE_SECONDS):
+            if time.monotonic() - self._ticked > _PULSE_SECONDS and compiling.seconds() is None:
+                self.notify(thinking=True)

@@ -108,6 +108,18 @@ def test_killed_nodes_carry_the_episode_on_when_started_again(ros):
     assert results(ros) == expected(0, 2)
 
 
+def test_nobody_is_told_to_start_a_dog_that_is_thinking(ros):
+    (ros.folder / "slow.py").write_text(
+        "import time\nclass Dog:\n def __init__(self, scenario): self.naps = [600, 0, 0, 0]\n"
+        " def act(self, state): time.sleep(self.naps.pop()); return [4]"
+    )
+    run = ros.start(*FLAT_OUT, "controller:=slow.py:Dog")
+    states = ros.listen(topics.of("grid").state)
+    ros.until(lambda: states and states[-1].turn.round == 3)
+    read = len(run.output)
+    ros.until(lambda: "the dog. It is running, and still thinking." in run.output[read:])
+
+
 @pytest.mark.parametrize(
     ("answer", "message"),
     [("{}['bone']", "KeyError: 'bone'"), ("'EAST'", "answered wrongly")],

@@ -143,6 +143,8 @@ class Environment(RunOwner, CompilingNode):
         states, moves = map(self.resolve_topic_name, names)
         if self.compilers.include(who):
             return " It is compiling."
+        if self.compilers.is_thinking(_node_name(who, dog), self._asked_at):
+            return " It is running, and still thinking."
         if self.count_publishers(moves) and self.lockstep.serial <= 2:
             return " It is there, and still getting ready."
         if who == "dog" and self._controller == EXTERNAL:
