@@ -13,6 +13,8 @@ from itertools import count
 from shepherd_ros.support.errors import InputError
 
 DEFAULT_NAMESPACE = "/shepherd"
+# Not a run's own `stop`: a caller that took this answer for the run's would leave the run going.
+TEST_DRIVE_STOP = "/shepherd_test_drive/stop"
 
 
 def full_namespace(wanted: str, base: str) -> str:

@@ -9,12 +9,11 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
+from shepherd_ros.ros.graphs.namespaces import TEST_DRIVE_STOP
 from shepherd_ros.ros.lab.topics import LATEST
 from shepherd_ros.ros.lab.wiring import is_latched
 
 NAME = "emergency_stop"
-# Not a run's own `stop`: a caller that took our answer for the run's would leave the run going.
-TEST_DRIVE_STOP = "/shepherd_test_drive/stop"
 
 _LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 

@@ -13,7 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
-from shepherd_ros.ros.lab.button import TEST_DRIVE_STOP
+from shepherd_ros.ros.graphs.namespaces import TEST_DRIVE_STOP
 from shepherd_ros.support.errors import ShepherdError
 
 _REPEAT_SECONDS = 0.1
