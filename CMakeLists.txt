@@ -10,11 +10,24 @@ find_package(rosidl_default_generators REQUIRED)
 if(MESSAGES_ONLY)
   # Python needs none of the C++ code, which is most of the time that a build takes.
   list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "^[a-z_]+_cpp:")
+  # The compiler then reads each library's headers once, and not once for each message. That
+  # takes generated files whose private names differ, which is known of Jazzy's.
+  if(rosidl_generator_c_VERSION MATCHES "^4\\.6\\.")
+    set(CMAKE_UNITY_BUILD ON)
+    set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  endif()
 endif()
 
 file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces)
 ament_export_dependencies(rosidl_default_runtime)
+
+if(CMAKE_UNITY_BUILD)
+  # These alone do share such names.
+  get_target_property(descriptions ${PROJECT_NAME}__rosidl_generator_c SOURCES)
+  list(FILTER descriptions INCLUDE REGEX "__description\\.c$")
+  set_source_files_properties(${descriptions} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 # The ROS wheels name include folders of the machine that built them, and CMake refuses a
 # folder that does not exist. The generator adds this machine's own.

@@ -8,6 +8,7 @@ import errno
 import hashlib
 import importlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -175,7 +176,9 @@ def _build(sources: list[Path], prefix: Path) -> None:
         for path in sources:
             copy = Path(work, path.relative_to(resource()))
             copy.parent.mkdir(exist_ok=True)
-            shutil.copyfile(path, copy)
+            # Each of six generators parses the definitions, and comments are most of that work.
+            text, is_definition = path.read_bytes(), path.suffix in (".msg", ".srv")
+            copy.write_bytes(re.sub(rb"#.*", b"", text) if is_definition else text)
         options = {
             "MESSAGES_ONLY": "ON",
             "BUILD_TESTING": "OFF",
