@@ -1,5 +1,6 @@
 """`shepherd call` and a gap in the poses, over real topics."""
 
+import sys
 import time
 
 import pytest
@@ -71,6 +72,13 @@ def test_a_stop_ends_a_test_drive_and_still_reaches_the_run(ros):
 def test_a_call_that_nobody_answers_says_so(ros):
     stop = ros.start("call", "stop", "--timeout", 0.1)
     assert stop.wait() == 3 and "MAY STILL BE MOVING" in stop.output
+
+
+def test_a_call_waits_for_neither_our_messages_nor_the_worlds(ros):
+    code = "import sys, shepherd_ros.cli.call, shepherd_ros.ros.lab.caller; print(*sys.modules)"
+    program = ros.start(command=[sys.executable, "-c", code])
+    assert program.wait() == 0
+    assert not {"shepherd_ros.msg", "shepherd_ros.world"} & {*program.output.split()}
 
 
 @pytest.mark.parametrize("words", [["halt"], ["/no such/stop"], ["stop", "--timeout", "soon"]])

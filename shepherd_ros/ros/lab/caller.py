@@ -89,12 +89,20 @@ class _Caller:
     def _repeat(self, *clients: Any) -> tuple[Any, Any] | None:
         """The first client to get an answer, and that answer; None if none comes in time."""
         futures: dict[Any, Any] = {}
+
+        def found() -> int:
+            return sum(each.service_is_ready() for each in clients)
+
+        def has_news() -> bool:  # a service that has just been found is called at once
+            return any(future.done() for future in futures) or found() > known
+
         while time.monotonic() < self._due:
+            known = found()
             futures.update({each.call_async(each.srv_type.Request()): each for each in clients})
-            if self._wait(
-                lambda: any(f.done() for f in futures), time.monotonic() + _REPEAT_SECONDS
-            ):
-                return next((client, f.result()) for f, client in futures.items() if f.done())
+            self._wait(has_news, time.monotonic() + _REPEAT_SECONDS)
+            for future, client in futures.items():
+                if future.done():
+                    return client, future.result()
         return None
 
     def _wait(self, condition: Callable[[], bool], until: float) -> bool:
