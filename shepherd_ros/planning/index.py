@@ -1,4 +1,4 @@
-"""Number the states of a scenario from 0, with no gaps. In numba's subset, but for the first.
+"""Number the states of a scenario from 0, with no gaps. In numba's subset, but for the first two.
 
 A *place* is a free cell's rank in the order of the spots. The sheep's places give the high part
 of a number, by the combinatorial number system, so their order does not matter. Each dog then
@@ -7,10 +7,12 @@ adds a digit: its rank among the places that are still empty.
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from shepherd_ros.support.arrays import Array
 from shepherd_ros.world import Scenario
 from shepherd_ros.world.grid.board import BLOCKED, Ints
 
@@ -32,6 +34,18 @@ def new_index(scenario: Scenario) -> Index:
     for k in range(1, len(binomials)):
         binomials[k, 1:] = np.cumsum(binomials[k - 1, :-1])
     return Index(spots, places, binomials)
+
+
+def flocks_on(index: Index, places: Array) -> Array:
+    """The `flock_number` of every flock that stands on some of these rising places."""
+    numbers = np.zeros(1, np.int64)
+    spare = len(places) - (len(index.binomials) - 1)
+    for k in range(1, len(index.binomials)):
+        # The flocks of k - 1 sheep that leave place i and all above it free are the first ones.
+        highest = range(k - 1, k + spare)
+        parts = [numbers[: math.comb(i, k - 1)] + index.binomials[k, places[i]] for i in highest]
+        numbers = np.concatenate([numbers[:0], *parts])
+    return numbers
 
 
 def number_of(index: Index, dogs: Ints, sheep: Ints) -> int:

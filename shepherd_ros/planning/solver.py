@@ -9,6 +9,7 @@ number for it, so they need no lock, and the table does not depend on how many t
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -29,7 +30,6 @@ from shepherd_ros.support.arrays import Array
 from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.support.progress import progress
 from shepherd_ros.world import Scenario, State
-from shepherd_ros.world.endings import SOLVED
 from shepherd_ros.world.grid import rules
 from shepherd_ros.world.grid.batch import CACHE_LINE, States
 from shepherd_ros.world.grid.board import BLOCKED, Board, distance
@@ -40,6 +40,7 @@ from shepherd_ros.world.grid.rules import STAND
 # Ctrl-C to be heard.
 _LEAST_STRIDE, _MOST_STRIDE = 20_000, 500_000
 _STRIDES_A_THREAD = 4  # in a level, so that none is left alone with much to do
+_TOO_MANY = UNSOLVABLE - 1  # rounds
 
 
 @dataclass(frozen=True)
@@ -87,31 +88,36 @@ def solve(scenario: Scenario, threads: int | None = None) -> Solution:
     count = check_size(scenario, BYTES_PER_STATE, SMALLER)
     with progress("solving", count, "states") as bar:
         space = Space(scenario, threads)
-        rounds, level = np.full(count, UNSOLVABLE, np.uint16), 0
-        front = np.flatnonzero(space.outcomes() == SOLVED).astype(np.int32)
-        rounds[front], found = 0, list[Array]()
-        searchers = [_Searcher(space, rounds, found, bar) for _ in range(space.threads)]
-        searchers[0](front[:0])  # compiles, in the thread that hears Ctrl-C
-        while len(front):
-            if (level := level + 1) >= UNSOLVABLE:
-                raise ShepherdError(
-                    f"{scenario.name} takes more than {UNSOLVABLE - 2:,} rounds to solve."
-                )
-            work = len(front) * space.joint_actions // (_STRIDES_A_THREAD * space.threads)
-            stride = 1 + min(max(work, _LEAST_STRIDE), _MOST_STRIDE) // space.joint_actions
-            cores.spread(searchers, [front[part] for part in cores.slices(len(front), stride)])
-            front = np.concatenate(found)
-            found.clear()
-            # In order, each thread works on a stretch of the table that is its own.
-            front.sort()
+        rounds = fewest_rounds(space, bar.update)
+    if (rounds == _TOO_MANY).any():
+        raise ShepherdError(f"{scenario.name} takes more than {_TOO_MANY - 1:,} rounds to solve.")
     return Solution(space, rounds)
+
+
+def fewest_rounds(space: Space, report: Callable[[int], object] = int) -> Array:
+    """Of each state, counting no further than `_TOO_MANY`. `report` is told of states done."""
+    rounds, front = np.full(space.count, UNSOLVABLE, np.uint16), space.solved()
+    rounds[front], found = 0, list[Array]()
+    searchers = [_Searcher(space, rounds, found, report) for _ in range(space.threads)]
+    searchers[0](front[:0])  # compiles, in the thread that hears Ctrl-C
+    while len(front):
+        work = len(front) * space.joint_actions // (_STRIDES_A_THREAD * space.threads)
+        stride = 1 + min(max(work, _LEAST_STRIDE), _MOST_STRIDE) // space.joint_actions
+        cores.spread(searchers, [front[part] for part in cores.slices(len(front), stride)])
+        front = np.concatenate(found)
+        found.clear()
+        # In order, each thread works on a stretch of the table that is its own.
+        front.sort()
+    return rounds
 
 
 class _Searcher:
     """One thread's part of the search. It adds arrays of the states that it reaches to `found`."""
 
-    def __init__(self, space: Space, rounds: Array, found: list[Array], bar: Any) -> None:
-        scenario, self._found, self._bar = space.scenario, found, bar
+    def __init__(
+        self, space: Space, rounds: Array, found: list[Array], report: Callable[[int], object]
+    ) -> None:
+        scenario, self._found, self._report = space.scenario, found, report
         ends = np.cumsum([scenario.dog_count, scenario.sheep_count] * 4)
         *parts, _ = np.split(np.zeros(ends[-1] + CACHE_LINE, np.int64), ends)
         self._fixed = scenario.arrays()[0], space.index, _Scratch(*parts), rounds
@@ -123,7 +129,7 @@ class _Searcher:
         while True:
             done, tail = _search(*self._fixed, front, self._queue, self._full)
             self._found.append(self._queue[:tail].copy())
-            self._bar.update(done)
+            self._report(done)
             if not len(front := front[done:]):
                 return
 
@@ -144,7 +150,8 @@ def _search(
     while done < len(front) and tail < full:
         number: Any = np.int64(front[done])  # as other kernels have it, which saves compiling
         index.state_of(numbering, number, scratch.dogs, scratch.sheep)
-        tail = _expand(board, numbering, scratch, rounds, queue, tail, rounds[front[done]] + 1)
+        level = rounds[number] + (rounds[number] < _TOO_MANY)
+        tail = _expand(board, numbering, scratch, rounds, queue, tail, level)
         done += 1
     return done, tail
 

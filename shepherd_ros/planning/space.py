@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from shepherd_ros.planning import index
-from shepherd_ros.planning.index import Index, new_index
+from shepherd_ros.planning.index import Index, flocks_on, new_index
 from shepherd_ros.planning.limits import check_size
 from shepherd_ros.support import compiled, cores
 from shepherd_ros.support.arrays import Array
 from shepherd_ros.world import Scenario
-from shepherd_ros.world.grid.batch import GridBatch, States, judge_all
+from shepherd_ros.world.grid.batch import GridBatch, States
 from shepherd_ros.world.grid.board import Board
 from shepherd_ros.world.grid.features import MOVES, split_joint
 from shepherd_ros.world.grid.starts import are_apart, is_inner
@@ -92,13 +92,12 @@ class Space:
             split_joint(joint, row)
         return actions
 
-    def outcomes(self) -> Array:
-        """`rules.judge` of every state."""
-        outcomes = np.empty(self.count, np.uint8)
-        self.for_all(
-            lambda part, states: np.copyto(outcomes[part], judge_all(self.board, states.sheep))
-        )
-        return outcomes
+    def solved(self) -> Array:
+        """The numbers of the states with every sheep on a target, in rising order."""
+        places = np.asarray(self.index.places)[self.scenario.spots(self.scenario.targets)]
+        flocks = flocks_on(self.index, np.sort(places)).astype(np.int32)
+        each = self.count // int(self.index.binomials[-1, -1])
+        return (each * flocks[:, None] + np.arange(each, dtype=np.int32)).ravel()
 
     def start_kinds(self) -> Array:
         """NO_START, OUTER or INNER for every state. Each start is as likely as any other."""

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from worlds import worlds
 
 from shepherd_ros.controllers import lookup
-from shepherd_ros.planning.planner import PlannerDog, errands, fetch_times, table
+from shepherd_ros.planning.limits import UNSOLVABLE
+from shepherd_ros.planning.planner import PlannerDog, errands, fetch_times
 from shepherd_ros.planning.solver import solve
 from shepherd_ros.support.errors import InputError
 from shepherd_ros.world import Action, Outcome, Referee, Scenario, State
@@ -102,7 +103,7 @@ def test_every_sheep_of_gate_and_maze_must_pass_one_opening():
     ids=["wide", "ten dogs", "long wall"],
 )
 def test_it_needs_no_table(scenario):
-    assert not len(table.exact_table(scenario.arrays()[0]))
+    assert not len(fetch_times.measure(scenario).table)
     assert all_solved(endings(scenario, 1, effort=2_000))
 
 
@@ -146,7 +147,7 @@ def test_errands_send_two_dogs_to_a_sheep_that_one_cannot_free(monkeypatch):
 def test_dogs_break_out_through_sheep_that_line_the_rim(seed, dogs, monkeypatch):
     monkeypatch.delattr(PlannerDog, "_replan")
     monkeypatch.setattr(errands, "_FRESH_STARTS", 0)
-    monkeypatch.setattr(table, "TABLE_CELLS", 0)
+    monkeypatch.setattr(fetch_times, "TABLE_CELLS", 0)
     rng = np.random.default_rng(seed)
     depths = {cell: min(min(cell) - 8, 23 - max(cell)) for cell in product(range(8, 24), repeat=2)}
     rim = [cell for cell, deep in depths.items() if deep < 2 and rng.random() < (0.97, 0.6)[deep]]
@@ -185,24 +186,27 @@ def test_errands_go_on_after_a_disturbance():
 
 
 @settings(max_examples=40)
-@given(worlds(side=6, dogs=1, sheep=1, obstacles=8, sheep_range=3))
-def test_its_table_is_the_solvers(world):
-    rounds = table.exact_table(world[0].arrays()[0])
-    assert rounds[~np.eye(len(rounds), dtype=bool)].tolist() == solve(world[0]).rounds.tolist()
+@given(worlds(side=6, dogs=2, sheep=3, obstacles=8, sheep_range=3))
+def test_its_table_is_the_optimum_of_one_dog_and_one_sheep(world):
+    (scenario, state), times = world, fetch_times.measure(world[0])
+    alone = State(state.dogs[:1], state.sheep[:1])
+    fewest = solve(replace(scenario, dogs=alone.dogs, sheep=alone.sheep)).rounds_from(alone)
+    sheep, dog = times.places[scenario.spots(alone.sheep + alone.dogs)]
+    assert times.table[sheep, dog] == (UNSOLVABLE if fewest is None else fewest)
 
 
 @pytest.mark.parametrize("cell", [(0, 7), (0, 0), (9, 14)])
-@pytest.mark.parametrize("table_cells", [0, table.TABLE_CELLS])
+@pytest.mark.parametrize("table_cells", [0, fetch_times.TABLE_CELLS])
 def test_two_dogs_free_a_sheep_that_one_cannot(cell, table_cells, monkeypatch):
     assert solve(field(15, 3, [(7, 11)], [cell])).rounds_from(State([(7, 11)], [cell])) is None
-    monkeypatch.setattr(table, "TABLE_CELLS", table_cells)
+    monkeypatch.setattr(fetch_times, "TABLE_CELLS", table_cells)
     assert all_solved(endings(field(15, 3, [(7, 11), (12, 2)], [cell, (4, 4)]), 1))
 
 
 def test_a_sealed_cell_behind_the_target_misleads_no_tour():
     around = [(0, 6), (2, 6), (1, 5), (1, 7)]
     scenario = field(13, 3, [(1, 12)], [(2, 2), (10, 9), (9, 3)], sheep_range=3, obstacles=around)
-    times = fetch_times.measure(scenario.arrays()[0], True)
+    times = fetch_times.measure(scenario)
     assert times.work.min() >= -2 * scenario.sheep_range
     assert all_solved(endings(scenario, 1))
 

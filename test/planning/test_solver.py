@@ -18,7 +18,7 @@ from shepherd_ros.planning.optimal import optimum_of
 from shepherd_ros.planning.solver import solve
 from shepherd_ros.planning.space import NO_START, Space
 from shepherd_ros.world import Action, Outcome, Scenario, State, endings, step
-from shepherd_ros.world.grid.batch import States
+from shepherd_ros.world.grid.batch import States, judge_all
 
 small_worlds = (
     st.one_of(
@@ -48,7 +48,10 @@ def test_the_solver_agrees_with_a_plain_search(scenario):
     solution, expected, states = solve(scenario), fewest_rounds(scenario), [*all_states(scenario)]
     rounds = solution.rounds[solution.space.numbers(batch_of(scenario, states))]
     assert rounds.tolist() == [expected.get(state, UNSOLVABLE) for state in states]
-    assert (solution.rounds[solution.space.outcomes() == endings.LOST] == UNSOLVABLE).all()
+    space = solution.space
+    outcomes = judge_all(space.board, space.states(np.arange(space.count)).sheep)
+    assert space.solved().tolist() == np.flatnonzero(outcomes == endings.SOLVED).tolist()
+    assert (solution.rounds[outcomes == endings.LOST] == UNSOLVABLE).all()
 
 
 @settings(max_examples=25)

@@ -56,7 +56,7 @@ class PlannerDog:
         self._board = scenario.arrays()[0]
         self._guides: dict[Weights, Guide] = {}
         with progress("preparing the planner"):
-            self._times = measure(self._board, bool(scenario.obstacles))
+            self._times = measure(scenario)
             alone = scenario.dog_count == scenario.sheep_count == 1 and not scenario.sheep_noise
             exact = alone and len(self._times.table) > 0
             self._weights = EXACT if exact else Weights()

@@ -6,16 +6,21 @@ it is estimated from the pushes and turns that the sheep needs.
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from shepherd_ros.planning.limits import UNSOLVABLE
-from shepherd_ros.planning.planner.table import NO_TABLE, exact_table, free_places
+from shepherd_ros.planning.solver import fewest_rounds
+from shepherd_ros.planning.space import Space
 from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
+from shepherd_ros.world import Scenario
 from shepherd_ros.world.grid.board import BLOCKED, TARGET, Board, distance, x_of, y_of
 
+TABLE_CELLS = 4_096  # free cells up to which the table is built
+_NO_TABLE = np.zeros((0, 0), np.uint16)
 _TURN = 2  # rounds that a dog needs to push in a new direction
 NEVER = 1 << 24  # the cost of what cannot be done
 _LANDMARK_ENTRIES = 4_000_000
@@ -35,24 +40,43 @@ class FetchTimes(NamedTuple):
     walks: Array  # [landmark, spot]: steps between the two; empty without obstacles
 
 
-def measure(board: Board, has_obstacles: bool) -> FetchTimes:
+def measure(scenario: Scenario) -> FetchTimes:
     """Survey the field."""
+    board = scenario.arrays()[0]
     grid = np.asarray(board.grid)
     targets = np.flatnonzero(grid & TARGET)
     reached = np.flatnonzero(flood(board, targets) < NEVER)
-    landmarks = _landmarks(board, reached, has_obstacles)
-    return _survey(board, targets, np.zeros(len(grid), np.int32), exact_table(board), *landmarks)
+    landmarks = _landmarks(board, reached, bool(scenario.obstacles))
+    return _survey(board, targets, np.zeros(len(grid), np.int32), _table(scenario), *landmarks)
+
+
+def _table(scenario: Scenario) -> Array:
+    """The solver's rounds for one dog and one sheep, by the places of the sheep and the dog."""
+    free = _free_places(scenario.arrays()[0])[0]
+    if len(free) > TABLE_CELLS:
+        return _NO_TABLE
+    dog, sheep = scenario.cells(free[:2].tolist())  # listed, as there may be no random start
+    rounds = fewest_rounds(Space(replace(scenario, dogs=[dog], sheep=[sheep])))
+    table = np.full((len(free), len(free)), UNSOLVABLE, np.uint16)
+    table[~np.eye(len(free), dtype=bool)] = rounds
+    return table
+
+
+def _free_places(board: Board) -> tuple[Array, Array]:
+    """The free spots, and by spot its place among them."""
+    is_free = (np.asarray(board.grid) & BLOCKED) == 0
+    return np.flatnonzero(is_free), np.maximum(is_free.cumsum(dtype=np.int32) - 1, 0)
 
 
 def redirect(board: Board, times: FetchTimes, goals: Array, tolls: Array) -> FetchTimes:
     """Estimates for other goals, if a push onto each spot takes `tolls` more rounds."""
-    return _survey(board, goals, tolls, NO_TABLE, times.landmarks, times.walks)
+    return _survey(board, goals, tolls, _NO_TABLE, times.landmarks, times.walks)
 
 
 def _survey(
     board: Board, goals: Array, tolls: Array, table: Array, landmarks: Array, walks: Array
 ) -> FetchTimes:
-    spots, (free, places) = len(tolls), free_places(board)
+    spots, (free, places) = len(tolls), _free_places(board)
     gaps, ends = flood(board, goals), np.arange(spots, dtype=np.int32)
     work, pushes = np.full(spots, NEVER, np.int32), np.full((spots, 4), NEVER, np.int32)
     pushes[goals] = 0
