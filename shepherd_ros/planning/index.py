@@ -16,6 +16,8 @@ from shepherd_ros.support.arrays import Array
 from shepherd_ros.world import Scenario
 from shepherd_ros.world.grid.board import BLOCKED, Ints
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 
 class Index(NamedTuple):
     spots: Ints  # of each place

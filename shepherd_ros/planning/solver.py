@@ -32,9 +32,11 @@ from shepherd_ros.support.progress import progress
 from shepherd_ros.world import Scenario, State
 from shepherd_ros.world.grid import rules
 from shepherd_ros.world.grid.batch import CACHE_LINE, States
-from shepherd_ros.world.grid.board import BLOCKED, Board, distance
+from shepherd_ros.world.grid.board import BLOCKED, Board
 from shepherd_ros.world.grid.features import MOVES, split_joint
 from shepherd_ros.world.grid.rules import STAND
+
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
 
 # Joint actions that a thread tries in one go: enough to be worth waking it, and few enough for
 # Ctrl-C to be heard.
@@ -195,7 +197,7 @@ def _next_flock(board: Board, scratch: _Scratch) -> bool:
             actions[i] -= 1
             spot = scratch.sheep[i] - board.steps[actions[i]]
             for j in range(len(scratch.dogs)):
-                seen = 0 < distance(board, spot, scratch.dogs[j]) <= board.sheep_range
+                seen = board.sightings[len(board.grid) + spot - scratch.dogs[j]]
                 if seen and not board.grid[spot] & BLOCKED:
                     scratch.earlier_sheep[i] = spot
                     return True
@@ -208,9 +210,7 @@ def _sheep_get_here(board: Board, scratch: _Scratch) -> bool:
     dogs, sheep, moved = scratch.dogs, scratch.earlier_sheep, scratch.moved_sheep
     if _overlap(sheep, dogs):
         return False
-    if rules.choose_sheep_actions(board, dogs, sheep, 0.0, 0, moved) < 2:
-        return _same(moved, scratch.sheep_actions)
-    rules.move_sheep(board, dogs, sheep, moved, moved)
+    rules.play_sheep(board, dogs, sheep, moved, 0.0, 0)
     return _same(moved, scratch.sheep)
 
 

@@ -34,7 +34,7 @@ require("numba")
 
 import numba  # noqa: E402
 from llvmlite import binding as llvm  # noqa: E402
-from numba.core import caching, codegen, compiler, targetconfig  # noqa: E402
+from numba.core import caching, codegen, compiler, rewrites, targetconfig  # noqa: E402
 from numba.core.runtime import rtsys  # noqa: E402
 from numba.core.typing import templates  # noqa: E402
 from numba.cpython.unsafe.numbers import leading_zeros  # noqa: E402
@@ -132,6 +132,29 @@ class _ShortLoopLibrary(_Library):
         tuning = llvm.create_pipeline_tuning_options(opt)
         tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
         return llvm.create_pass_builder(self._codegen._tm, tuning)
+
+
+@rewrites.register_rewrite("after-inference")
+class _UnsignedIndices(rewrites.Rewrite):
+    """For the functions of a module that sets `NO_NEGATIVE_INDICES`.
+
+    numba tests each computed index, in case it counts from the end, unless its type is unsigned.
+    """
+
+    def match(self, function: Any, block: Any, _: Any, calls: Any) -> bool:
+        if function.func_id.func.__globals__.get("NO_NEGATIVE_INDICES"):
+            for node in [*block.find_exprs("getitem"), *block.find_insts(numba.core.ir.SetItem)]:
+                array, index, *value = (call := calls.pop(node)).args
+                if isinstance(array, numba.types.Array):
+                    call = call.replace(args=(array, _unsigned(index), *value))
+                calls[node] = call
+        return False  # only types have changed
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, numba.types.UniTuple):
+        return numba.types.UniTuple(_unsigned(index.dtype), len(index))
+    return numba.types.uintp if isinstance(index, numba.types.Integer) else index
 
 
 @contextmanager

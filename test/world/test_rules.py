@@ -12,6 +12,7 @@ from worlds import actions_for, worlds
 from shepherd_ros.support.errors import InputError
 from shepherd_ros.world import Action, Cause, Outcome, Referee, Scenario, State, step
 from shepherd_ros.world.grid import rules as rule_functions
+from shepherd_ros.world.grid.scenario_file import LIMITS
 
 N, E, S, W, STAND = Action
 ROUNDS = Path(__file__).parents[1] / "data" / "rounds.jsonl"
@@ -131,6 +132,23 @@ def test_half_rounds_add_up_to_a_whole_one_and_leave_no_marks(world, noise, data
         played = referee.play(actions).state
         assert (played.dogs, played.sheep) == (state.dogs, state.sheep)
     assert field.grid == scenario.board().grid
+
+
+@pytest.mark.parametrize("width", [2, 5, 6, 7, 13, 14, 15])
+@pytest.mark.parametrize("reach", [1, 2, 3, 4, 9, 4_000])
+def test_a_sheep_sees_as_far_as_its_range_and_never_round_the_edge(width, reach):
+    scenario = Scenario((width, 3), reach, [(0, 0)], [(0, 1)], [(0, 2)])
+    field, cells = scenario.board(), [(x, y) for x in range(width) for y in range(3)]
+    for (x, y), spot in zip(cells, scenario.spots(cells), strict=True):
+        seen = [field.sightings[len(field.grid) + spot - dog] > 0 for dog in scenario.spots(cells)]
+        assert seen == [0 < abs(x - u) + abs(y - v) <= reach for u, v in cells]
+
+
+@pytest.mark.parametrize(("side", "flight"), [(1, (24, 25)), (-1, (26, 25))])
+def test_a_sheep_flees_from_as_many_dogs_as_there_can_be(side, flight):
+    dogs = [(25 + side * (1 + i // 24), 25 + side * (1 + i % 24)) for i in range(LIMITS["dogs"][1])]
+    scenario = Scenario((51, 51), 100, [(0, 50)], dogs, [(25, 25)])
+    assert step(scenario, scenario.start(), [STAND] * len(dogs)).sheep == (flight,)
 
 
 def test_noise_picks_evenly_among_the_legal_moves():

@@ -25,7 +25,7 @@ def look(
 ) -> None:
     """Write each episode's coordinates. The last two are `GridBatch.counts`."""
     if dogs.shape[1] == len(per_dog) and sheep.shape[1] == len(per_sheep):  # as in `play`
-        board = board_of(facts, facts)  # sight reads no ground
+        board = board_of(facts, facts, facts)  # sight reads no ground
         for row in range(len(out)):
             sight.write_coordinates(board, dogs[row], sheep[row], reach, watcher, out[row])
 
@@ -34,6 +34,7 @@ def look(
 def play_and_look(
     facts: Array,
     grid: Array,
+    sightings: Array,
     noise: float,
     clock: Array,
     dogs: Array,
@@ -44,15 +45,16 @@ def play_and_look(
     out: Array,
 ) -> int:
     """`GridBatch.advance` and then `look`, for a batch of one row."""
-    ended = play(facts, grid, noise, (clock, dogs, sheep), actions, dogs.shape[1], sheep.shape[1])
-    sight.write_coordinates(board_of(facts, grid), dogs[0], sheep[0], reach, watcher, out)
+    board = board_of(facts, grid, sightings)
+    ended = play(facts, board, noise, (clock, dogs, sheep), actions, dogs.shape[1], sheep.shape[1])
+    sight.write_coordinates(board, dogs[0], sheep[0], reach, watcher, out)
     return ended
 
 
 @compiled.lean_kernel
 def pack(facts: Array, dogs: Array, sheep: Array, reach: int, watcher: int, out: Array) -> None:
     """Write each episode's view."""
-    board = board_of(facts, facts)
+    board = board_of(facts, facts, facts)
     for row in range(len(out)):
         sight.write_view(board, dogs[row], sheep[row], reach, watcher, dogs.shape[1], out[row])
 
@@ -60,6 +62,6 @@ def pack(facts: Array, dogs: Array, sheep: Array, reach: int, watcher: int, out:
 @compiled.lean_kernel
 def paint(facts: Array, dogs: Array, sheep: Array, reach: int, watcher: int, out: Array) -> None:
     """Add each episode's agents to its image."""
-    board = board_of(facts, facts)
+    board = board_of(facts, facts, facts)
     for row in range(len(out)):
         sight.write_grid(board, dogs[row], sheep[row], reach, watcher, out[row])

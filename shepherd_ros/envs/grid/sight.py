@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from shepherd_ros.world.grid.board import Board, Ints, distance, x_of, y_of
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 EVERYTHING = ALL_DOGS = UNSEEN = -1
 # The channels of a grid image. SEEN comes with a range, and then one for the watcher itself.
 DOGS, SHEEP, TARGETS, OBSTACLES, SEEN = range(5)

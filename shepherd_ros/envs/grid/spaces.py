@@ -99,8 +99,8 @@ class GridSpaces(Spaces):
         actions, out = self.action_row(action), self._blank.copy()
         # fmt: off
         ended = self._play_and_look(
-            batch.facts, batch.grid, batch.noise, batch.clock, batch.dogs, batch.sheep, actions,
-            self._reach, self._watcher, out,
+            batch.facts, batch.grid, batch.sightings, batch.noise, batch.clock, batch.dogs,
+            batch.sheep, actions, self._reach, self._watcher, out,
         )
         # fmt: on
         if ended < 0:

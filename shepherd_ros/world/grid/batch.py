@@ -22,6 +22,8 @@ from shepherd_ros.world.grid.state import State
 
 compiled.share(any_features, board, endings, features, rules, starts)
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 # A call into compiled code costs more for each argument, and far more for a tuple. So `_advance`
 # gets the scenario's numbers in one array. After the board's steps comes room for the next spots.
 _WIDTH, _HEIGHT, _SHEEP_RANGE, _SHIFT, _MAX_ROUNDS, _STEPS = range(6)
@@ -64,6 +66,7 @@ class GridBatch(Batch):
         # Only their lengths matter, which a kernel knows beforehand if they are tuples.
         self.counts: Any = np.empty(scenario.dog_count), np.empty(scenario.sheep_count)
         self.grid: Any = self.board.grid
+        self.sightings: Any = self.board.sightings
 
     def start_next(self, rows: Array) -> None:
         _start(self.board, self._starts, rows, self.clock, self.dogs, self.sheep)
@@ -72,7 +75,7 @@ class GridBatch(Batch):
         self.dogs[rows], self.sheep[rows] = States.of(self.scenario, state)
 
     def advance(self, actions: Array) -> int:
-        fixed, (n, m) = (self.facts, self.grid, self.noise), self.counts
+        fixed, (n, m) = (self.facts, self.grid, self.sightings, self.noise), self.counts
         ended = _advance(*fixed, n, m, self.clock, self.dogs, self.sheep, actions)
         if ended == _BAD_ACTION:
             self.check(actions)
@@ -131,6 +134,7 @@ def _start(
 def _advance(
     facts: Array,
     grid: Array,
+    sightings: Array,
     noise: float,
     per_dog: Sized,
     per_sheep: Sized,
@@ -139,23 +143,23 @@ def _advance(
     sheep: Array,
     actions: Array,
 ) -> int:
-    return play(facts, grid, noise, (clock, dogs, sheep), actions, len(per_dog), len(per_sheep))
+    field, n, m = board_of(facts, grid, sightings), len(per_dog), len(per_sheep)
+    return play(facts, field, noise, (clock, dogs, sheep), actions, n, m)
 
 
 @compiled.inlined
-def board_of(facts: Array, grid: Array) -> Board:
+def board_of(facts: Array, grid: Array, sightings: Array) -> Board:
     """Not for a `kernel`, unless lean: it would release the view, which was never counted."""
-    return Board(
-        facts[_WIDTH], facts[_HEIGHT], facts[_SHEEP_RANGE], facts[_SHIFT], grid, facts[_STEPS:]
-    )
+    width, height, reach, shift = facts[_WIDTH], facts[_HEIGHT], facts[_SHEEP_RANGE], facts[_SHIFT]
+    return Board(width, height, reach, shift, grid, facts[_STEPS:], sightings)
 
 
 @compiled.inlined
 def play(
-    facts: Array, grid: Array, noise: float, episodes: Any, actions: Array, n: int, m: int
+    facts: Array, field: Board, noise: float, episodes: Any, actions: Array, n: int, m: int
 ) -> int:
     """`GridBatch.advance` with n dogs and m sheep, for kernels. Negative for a bad action."""
-    field, (clocks, all_dogs, all_sheep) = board_of(facts, grid), episodes
+    clocks, all_dogs, all_sheep = episodes
     next_dogs, next_sheep = facts[_SCRATCH : _SCRATCH + n], facts[_SCRATCH + n : _SCRATCH + n + m]
     # Where n and m are constants, this also tells the compiler how long every loop is.
     if (all_dogs.shape[1], len(next_dogs), all_sheep.shape[1], len(next_sheep)) != (n, n, m, m):

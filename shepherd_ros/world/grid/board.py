@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 # What a spot of the grid is.
 BLOCKED = 1  # an obstacle, or off the field
 TARGET = 2
@@ -38,6 +40,7 @@ class Board(NamedTuple):
     shift: int  # a row of the grid is 2 ** shift spots long
     grid: Ints
     steps: Ints  # what each action adds to a spot
+    sightings: Ints  # `rules.sighting`, at len(grid) + the sheep's spot - the dog's
 
 
 def spot_at(board: Board, x: int, y: int) -> int:

@@ -7,6 +7,8 @@ are spots (see `board`), and an output buffer must not be one of the inputs.
 
 from __future__ import annotations
 
+from typing import Any
+
 from shepherd_ros.support.chance import draw
 from shepherd_ros.world.endings import LOST, RUNNING, SOLVED
 from shepherd_ros.world.grid.board import (
@@ -20,15 +22,19 @@ from shepherd_ros.world.grid.board import (
     Ints,
     mark,
     unmark,
-    x_of,
-    y_of,
 )
+
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
 
 NORTH, EAST, SOUTH, WEST, STAND = range(5)
 _NOISE_STEPS = 1 << 30
-# Among equal gains a sheep prefers ahead, left, right, standing and back, in that order. These are
-# the ranks of the turns to the right, from none to three, as octal digits from the right.
-_TURN_RANKS, _STAND_RANK = 0o3024, 1
+# A sheep's score for a step is made of its gain in distance from the dogs, its rank among equal
+# gains, and the action. One integer holds the scores of all four steps, in fields of `_BITS`.
+_GAIN, _RANK, _BITS = 32, 4, 15
+_NO_GAIN = 512 * _GAIN  # keeps every score positive, as there are at most 500 dogs
+_TURN_RANKS = 4, 2, 0, 3  # ahead, right, back and left
+_STAND_SCORE = _NO_GAIN + 1 * _RANK
+_BEARING = 15  # the four bits of a `sighting` that hold the signs of the offset
 
 
 def play_round(
@@ -53,8 +59,15 @@ def play_noisy_round(
     `key` is `chance.round_key` of the round being played, the first being 1.
     """
     move_dogs(board, dogs, sheep, actions, next_dogs)
+    return play_sheep(board, next_dogs, sheep, next_sheep, noise, key)
+
+
+def play_sheep(
+    board: Board, dogs: Ints, sheep: Ints, next_sheep: Ints, noise: float, key: int
+) -> bool:
+    """The sheep's half of `play_noisy_round`."""
     # `next_sheep` holds the sheep's actions until each is replaced by the spot that it leads to.
-    if not choose_sheep_actions(board, next_dogs, sheep, noise, key, next_sheep):
+    if not choose_sheep_actions(board, dogs, sheep, noise, key, next_sheep):
         for i in range(len(sheep)):
             next_sheep[i] = sheep[i]
         return False
@@ -93,10 +106,11 @@ def choose_sheep_actions(
     # Most sheep see no dog. Those that may move are found without a branch, which a CPU would
     # guess wrongly, and noted as bits: sheep i shares bit i % 64.
     stirred = moving = 0
+    sightings = board.sightings
     for j in range(len(dogs)):
-        x, y = x_of(board, dogs[j]), y_of(board, dogs[j])
+        origin = len(board.grid) - dogs[j]
         for i in range(len(sheep)):
-            if abs(x_of(board, sheep[i]) - x) + abs(y_of(board, sheep[i]) - y) <= board.sheep_range:
+            if sightings[origin + sheep[i]]:
                 stirred |= 1 << (i & 63)
     for i in range(len(sheep) if noise > 0 else 0):
         if strays(noise, key, i):
@@ -158,43 +172,52 @@ def judge(board: Board, sheep: Ints) -> int:
     return SOLVED if solved else RUNNING
 
 
+def sighting(ox: Any, oy: Any, sheep_range: int) -> Any:
+    """All that matters to a sheep at (ox, oy) from a dog, or 0 if it sees none. Takes arrays.
+
+    That is how near the dog is, in the high bits, and the sign of each offset.
+    """
+    nearness = sheep_range + 1 - abs(ox) - abs(oy)
+    bearing = 8 * (ox > 0) + 4 * (ox < 0) + 2 * (oy > 0) + (oy < 0)
+    return (nearness << 4 | bearing) * (nearness > 0) * (bearing > 0)
+
+
+def _scores(bearing: int) -> tuple[int, int]:
+    """What a dog that is seen adds to the four scores, and what the nearest adds besides."""
+    ox, oy = ((0, -1, 1, 0)[signs] for signs in divmod(bearing, 4))
+    gains = ranks = 0
+    for action, away in enumerate((oy, ox, -oy, -ox) if bearing else ()):
+        rank = _TURN_RANKS[(action - forward(ox, oy)) % 4]
+        gains += (_GAIN if away >= 0 else -_GAIN) << _BITS * action
+        ranks += (_NO_GAIN + _RANK * rank + action) << _BITS * action
+    return gains, ranks
+
+
+_GAINS, _RANKS = zip(*map(_scores, range(_BEARING + 1)), strict=True)
+
+
 def _flee(board: Board, dogs: Ints, spot: int) -> int:
     """In sums and not branches, as a CPU cannot guess where the dogs and the walls are."""
-    x, y = x_of(board, spot), y_of(board, spot)
-    nearest, near_x, near_y = board.sheep_range + 1, 0, 0
-    north = east = south = west = 0  # what a step that way adds to the sum of distances
+    nearest = scores = 0
     for i in range(len(dogs)):
-        ox, oy = x - x_of(board, dogs[i]), y - y_of(board, dogs[i])
-        gap = abs(ox) + abs(oy)
-        seen = 1 if gap <= board.sheep_range else 0
-        north += seen if oy >= 0 else -seen
-        east += seen if ox >= 0 else -seen
-        south += seen if oy <= 0 else -seen
-        west += seen if ox <= 0 else -seen
-        if gap < nearest:
-            nearest, near_x, near_y = gap, ox, oy
-    if nearest > board.sheep_range:
-        return STAND
-    ahead, best, action = forward(near_x, near_y), 8 * _STAND_RANK + STAND, NORTH
-    for gain in (north, east, south, west):
-        rank = _TURN_RANKS >> 3 * ((action - ahead) & 3) & 7
-        best = max(best, (64 * gain + 8 * rank + action) * _is_open(board, spot, action))
-        action += 1
-    return best & 7
+        seen = int(board.sightings[len(board.grid) + spot - dogs[i]])
+        scores += _GAINS[seen & _BEARING]
+        # Between the nearness and the bearing goes what lets the first dog win a tie.
+        nearest = max(nearest, seen >> 4 << 32 | (len(dogs) - i) << 4 | seen & _BEARING)
+    scores, best = scores + _RANKS[nearest & _BEARING], 0
+    for action in (NORTH, EAST, SOUTH, WEST):
+        score = scores >> _BITS * action & (1 << _BITS) - 1
+        best = max(best, score * _is_open(board, spot, action))
+    return STAND if best < _STAND_SCORE else best % _RANK
 
 
 def _stray(board: Board, spot: int, key: int, index: int) -> int:
     """Any of the sheep's choices, standing included, with equal chance."""
-    choices = 0
-    for action in range(STAND + 1):
-        choices += _is_open(board, spot, action)
-    skip = draw(key, index, choices)
-    for action in range(STAND):
-        if _is_open(board, spot, action):
-            if skip == 0:
-                return action
-            skip -= 1
-    return STAND
+    choices, count = STAND, 1  # as octal digits, the first on the right
+    for action in (WEST, SOUTH, EAST, NORTH):
+        is_open = _is_open(board, spot, action)
+        choices, count = 8 * choices + action if is_open else choices, count + is_open
+    return choices >> 3 * draw(key, index, count) & 7
 
 
 def _is_open(board: Board, spot: int, action: int) -> bool:
@@ -216,11 +239,11 @@ def _undo_contests(board: Board, agents: Ints, moved: Ints) -> bool:
         grid[moved[i]] |= CONTESTED if grid[moved[i]] & CLAIMED else CLAIMED
     undone = False
     for i in range(len(moved)):
-        if grid[moved[i]] & CONTESTED:
-            moved[i] = -moved[i]  # noted in the sign, since the mark must outlast this loop
-            undone = True
+        is_contested = grid[moved[i]] & CONTESTED != 0
+        moved[i] *= 1 - 2 * is_contested  # noted in the sign, since the mark must outlast this loop
+        undone |= is_contested
     for i in range(len(moved)):
-        grid[abs(moved[i])] &= 255 - (CLAIMED | CONTESTED)
-        if moved[i] < 0:
-            moved[i] = agents[i]
+        spot, before = moved[i], agents[i]
+        grid[abs(spot)] &= 255 - (CLAIMED | CONTESTED)
+        moved[i] = before if spot < 0 else spot
     return undone

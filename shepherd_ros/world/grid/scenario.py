@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import ClassVar
@@ -100,8 +101,7 @@ class Scenario(Spec):
 
     def board(self) -> Board:
         """A new board for running the rules as plain Python."""
-        board = self._terrain[0]
-        return board._replace(grid=bytearray(board.grid), steps=np.asarray(board.steps).tolist())
+        return self._plain_board._replace(grid=bytearray(self._terrain[0].grid))
 
     def arrays(self) -> tuple[Board, Starts]:
         """A new board, and the starts, as arrays for compiled code. Spots are int64."""
@@ -132,6 +132,12 @@ class Scenario(Spec):
     @cached_property
     def _terrain(self) -> tuple[Board, Starts]:
         return lay_out(self)
+
+    @cached_property
+    def _plain_board(self) -> Board:
+        board = self._terrain[0]
+        sightings = array("H", np.asarray(board.sightings).tobytes())
+        return board._replace(steps=np.asarray(board.steps).tolist(), sightings=sightings)
 
     @cached_property
     def _boards(self) -> dict[int, Board]:

@@ -9,6 +9,7 @@ import numpy as np
 from shepherd_ros.support.arrays import Array
 from shepherd_ros.support.errors import InputError
 from shepherd_ros.world.grid.board import BLOCKED, BY_REFLEX, DOOMED, TARGET, Board
+from shepherd_ros.world.grid.rules import sighting
 from shepherd_ros.world.grid.spec import Spec
 from shepherd_ros.world.grid.starts import Starts
 from shepherd_ros.world.grid.state import Cell
@@ -17,7 +18,8 @@ from shepherd_ros.world.grid.state import Cell
 def lay_out(scenario: Spec) -> tuple[Board, Starts]:
     """The board and the starts, as arrays. Raises InputError if there is no start."""
     width, height = scenario.size
-    shift = (width + 1).bit_length()
+    # Rows are so long that no sheep seems to be in range of a dog by way of the next row.
+    shift = (width + max(min(scenario.sheep_range, width) - 1, 1)).bit_length()
     row = 1 << shift
     rows = np.full((height + 2, row), BLOCKED, np.uint8)
     field, grid = rows[1:-1, 1 : width + 1], rows.reshape(-1)
@@ -34,8 +36,20 @@ def lay_out(scenario: Spec) -> tuple[Board, Starts]:
     if alone and not (rows[border] & (TARGET | BLOCKED)).any():
         rows[border & (rows == 0)] = DOOMED | BY_REFLEX
     steps = np.array([row, 1, -row, -1, 0], np.int64)
-    board = Board(width, height, scenario.sheep_range, shift, grid, steps)
+    board = Board(
+        width, height, scenario.sheep_range, shift, grid, steps, _sightings(scenario, row)
+    )
     return board, _pools(scenario, board, np.flatnonzero((grid & BLOCKED) == 0), sheep_pool)
+
+
+def _sightings(scenario: Spec, row: int) -> Array:
+    (width, height), reach = scenario.size, scenario.sheep_range
+    table = np.zeros(2 * (height + 2) * row, np.uint16)
+    across, up = min(reach, width - 1), min(reach, height - 1)
+    ox = np.arange(-across, across + 1)
+    for oy in range(-up, up + 1):
+        table[len(table) // 2 + oy * row + ox] = sighting(ox, oy, reach)
+    return table
 
 
 def _spots(cells: Sequence[Cell], shift: int) -> Array:
