@@ -2,7 +2,8 @@
 
 The dogs decide one after another while the rest stand, and only the best *drafts* go on to the
 next dog. So a round costs five expansions per dog and draft, and not five to the power of the
-dogs. An expansion plays the real rules, on just those sheep that are near enough to matter.
+dogs. An expansion plays the real rules, on just those sheep that are near enough to matter,
+unless the very same moves have been tried on the same flock.
 
 A helper takes only the arrays that it needs, since a large tuple is slow to compile.
 """
@@ -37,7 +38,9 @@ from shepherd_ros.support.arrays import Array
 from shepherd_ros.support.chance import absorb
 from shepherd_ros.world.endings import LOST
 from shepherd_ros.world.grid.board import BLOCKED, Board, distance
-from shepherd_ros.world.grid.rules import STAND, judge, play_round
+from shepherd_ros.world.grid.rules import STAND, judge, play_noisy_round
+
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
 
 _TRIES_PER_DOG = 2  # changes that each new state tries on its tour
 
@@ -115,32 +118,60 @@ def _expand(guide: Guide, beam: Beam, layer: Layer, drafts: Drafts, dog: int) ->
         origin = drafts.origins[draft]
         start, near = layer.agents[origin], beam.near[origin, : beam.near_counts[origin]]
         _load(scratch, start, near, drafts.actions[draft])
-        for action in range(STAND + 1):
-            if board.grid[start[dog] + board.steps[action]] & BLOCKED:
+        new = _try_actions(board, beam, start, len(near), beam.flock_keys[origin], dog, step)
+        while new:
+            action = _lowest_bit(new)
+            new &= new - 1
+            if last and judge(board, scratch.moved[action, : len(near)]) == LOST:
                 continue
-            scratch.actions[dog] = action
-            flock = beam.flock_keys[origin] + _play(board, scratch, start, near)
-            beam.counts[EXPANSIONS] += 1
-            # A hash of the state reached or, while dogs have yet to decide, of what is being tried.
-            key = flock if last else beam.flock_keys[origin]
-            for i in range(dogs):
-                spot = scratch.agents[i] if last else start[i] + board.steps[scratch.actions[i]]
-                key += _mix(((i + 1) << 32) + spot)
-            if not _is_new(beam.met, key + step):
-                continue
-            if last and judge(board, scratch.moved[: len(near)]) == LOST:
-                continue
+            _place(scratch, action, near, scratch.agents)
             if left >= 0 and least_rounds(board, gaps, dogs, scratch.agents) - undecided > left:
                 continue
-            value = score(guide, scratch.agents, layer.tours[origin])
+            value = drafts.scores[draft]  # in which this dog stood
+            if action != STAND or dog == 0:
+                value = score(guide, scratch.agents, layer.tours[origin])
             if last and is_done(gaps, dogs, scratch.agents, len(scratch.tour)):
                 value, beam.counts[DONE] = value - (1 << 40), 1
-            crowd = _count_in(beam.crowds, flock + step)
-            children.choices[made], children.keys[made] = 8 * draft + action, key
-            children.scores[made] = value
-            children.ranks[made] = value + crowd * guide.weights.crowding
+            children.choices[made], children.keys[made] = 8 * draft + action, scratch.keys[action]
+            children.scores[made], children.ranks[made] = value, scratch.flock_keys[action]
             made += 1
+    for child in range(made):  # in a loop of their own, these look-ups wait for memory together
+        crowd = _count_in(beam.crowds, children.ranks[child] + step)
+        children.ranks[child] = children.scores[child] + crowd * guide.weights.crowding
     return made
+
+
+@compiled.inlined
+def _try_actions(
+    board: Board, beam: Beam, start: Array, near: int, flock: int, dog: int, step: int
+) -> int:
+    """Play the loaded draft with each action of `dog`. Returns those that are new, as bits.
+
+    A child's key is a hash of the state reached or, while dogs have yet to decide, of what is being
+    tried. The keys are looked up with no branch between, so that they wait for memory together.
+    """
+    scratch, dogs = beam.scratch, len(beam.scratch.actions)
+    last, others, new = dog == dogs - 1, flock, 0
+    for i in range(0 if last else dogs):
+        others += _dog_key(i, start[i] + board.steps[scratch.actions[i]]) * (i != dog)
+    for action in range(STAND + 1):
+        spot = start[dog] + board.steps[action]
+        if not board.grid[spot] & BLOCKED:
+            beam.counts[EXPANSIONS] += 1
+            scratch.keys[action] = key = others + _dog_key(dog, spot)
+            new |= (last or _is_new(beam.met, key + step)) << action
+    waiting = new
+    while waiting:
+        action = _lowest_bit(waiting)
+        waiting &= waiting - 1
+        scratch.actions[dog] = action
+        scratch.flock_keys[action] = key = flock + _play(board, scratch, start, near, action)
+        if last:
+            for i in range(dogs):
+                key += _dog_key(i, scratch.dogs[action, i])
+            scratch.keys[action] = key
+            new ^= (not _is_new(beam.met, key + step)) << action
+    return new
 
 
 @compiled.inlined
@@ -152,15 +183,24 @@ def _load(scratch: Scratch, start: Array, near: Array, actions: Array) -> None:
 
 
 @compiled.inlined
-def _play(board: Board, scratch: Scratch, start: Array, near: Array) -> int:
-    """Play the loaded draft into `scratch.agents`. Returns the change in the hash of the sheep."""
+def _play(board: Board, scratch: Scratch, start: Array, near: int, row: int) -> int:
+    """Play the loaded draft into a row of `scratch`. Returns the change in the sheep's hash."""
     dogs, change = len(scratch.actions), 0
-    sheep, moved = scratch.sheep[: len(near)], scratch.moved[: len(near)]
-    play_round(board, start[:dogs], sheep, scratch.actions, scratch.agents[:dogs], moved)
-    for i in range(len(near)):
-        scratch.agents[near[i]] = moved[i]
-        change += _mix(moved[i]) - _mix(sheep[i])
+    sheep, moved = scratch.sheep[:near], scratch.moved[row, :near]
+    if play_noisy_round(
+        board, start[:dogs], sheep, scratch.actions, scratch.dogs[row], moved, 0.0, 0
+    ):
+        for i in range(near):
+            change += _mix(moved[i]) - _mix(sheep[i])
     return change
+
+
+@compiled.inlined
+def _place(scratch: Scratch, row: int, near: Array, agents: Array) -> None:
+    """Put the agents that were played into this row where they went."""
+    _copy(scratch.dogs[row], agents)
+    for i in range(len(near)):
+        agents[near[i]] = scratch.moved[row, i]
 
 
 @compiled.inlined
@@ -209,7 +249,8 @@ def _settle(
     origin = drafts.origins[state]
     start, near = layer.agents[origin], beam.near[origin, : beam.near_counts[origin]]
     _load(beam.scratch, start, near, drafts.actions[state])
-    _play(board, beam.scratch, start, near)
+    _play(board, beam.scratch, start, len(near), 0)
+    _place(beam.scratch, 0, near, beam.scratch.agents)
     _copy(beam.scratch.agents, following.agents[state])
     _copy(layer.tours[origin], following.tours[state])
 
@@ -226,6 +267,16 @@ def _mix(value: int) -> int:
     value *= 0x2545F4914F6CDD1D
     value = (value ^ (value >> 29)) * 0x5851F42D4C957F2D
     return value ^ (value >> 32)
+
+
+@compiled.inlined
+def _dog_key(dog: int, spot: int) -> int:
+    return _mix(((dog + 1) << 32) + spot)
+
+
+@compiled.inlined
+def _lowest_bit(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1
 
 
 @compiled.inlined

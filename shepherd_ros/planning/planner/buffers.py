@@ -43,9 +43,13 @@ class Children(NamedTuple):
 class Scratch(NamedTuple):
     agents: Array
     actions: Array
-    sheep: Array
-    moved: Array
+    sheep: Array  # those that are near
     tour: Array
+    # These have a row for each action of the dog that decides.
+    dogs: Array
+    moved: Array
+    keys: Array
+    flock_keys: Array
 
 
 class Beam(NamedTuple):
@@ -89,7 +93,8 @@ def new_drafts(width: int, dogs: int) -> Drafts:
 
 def new_beam(width: int, dogs: int, agents: int, toured: int, horizon: int, deadline: int) -> Beam:
     children = Children._make([*_ints(5, 5 * width), _ints(BUCKETS + 1)])
-    scratch = Scratch(_ints(agents), _ints(dogs), _ints(agents), _ints(agents), _ints(toured))
+    tried = _ints(5, dogs), _ints(5, agents), _ints(5), _ints(5)
+    scratch = Scratch(_ints(agents), _ints(dogs), _ints(agents), _ints(toured), *tried)
     tables = _table(8 * width), _table(4 * width), _table(width * min(horizon, 32))
     counts = _ints(DONE + 1)
     counts[STATES], counts[DEADLINE] = 1, deadline

@@ -19,6 +19,8 @@ from shepherd_ros.support.arrays import Array
 from shepherd_ros.world import Scenario
 from shepherd_ros.world.grid.board import BLOCKED, TARGET, Board, distance, x_of, y_of
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 TABLE_CELLS = 4_096  # free cells up to which the table is built
 _NO_TABLE = np.zeros((0, 0), np.uint16)
 _TURN = 2  # rounds that a dog needs to push in a new direction

@@ -16,6 +16,8 @@ from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
 from shepherd_ros.world.grid.board import Board, distance
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 ROUND = 16
 _RUTS = 1 << 14
 _MEMOS = 1 << 10

@@ -13,6 +13,8 @@ from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
 from shepherd_ros.support.chance import absorb, draw
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 _UNKNOWN = 1 << 60  # in place of a score
 _HEAT = 4 * ROUND
 _ANNEALING_WORK = 20_000_000  # tries times agents
