@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import io
 from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
@@ -52,9 +53,8 @@ def export(
 def _write_csv(path: Path, kind: str, steps: Iterable[Step]) -> None:
     """A row for each agent in each state, with the action that led there."""
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
         codec = codec_for(kind)
-        table.writerow((*COLUMNS, *codec.COLUMNS))
+        file.write(_fields((*COLUMNS, *codec.COLUMNS)) + "\n")
         firsts: dict[str, Step] = {}
         for step in steps:
             first = firsts.get(step.episode.run)
@@ -65,7 +65,7 @@ def _write_csv(path: Path, kind: str, steps: Iterable[Step]) -> None:
                     f"{step.episode.bag}: is of a {other}, whose columns are not those of the "
                     f"{kind} before it. Export each world's bags by themselves."
                 )
-            table.writerows(_rows(codec, step, (step.nanoseconds - first.nanoseconds) / 1e9))
+            file.write(_rows(codec, step, (step.nanoseconds - first.nanoseconds) / 1e9))
 
 
 def _write_picture(
@@ -93,15 +93,30 @@ def one_episode(steps: Iterable[Step]) -> Iterator[Step]:
         yield step
 
 
-def _rows(codec: Codec, step: Step, seconds: float) -> Iterator[tuple[Any, ...]]:
+def _rows(codec: Codec, step: Step, seconds: float) -> str:
+    """An agent's own fields are numbers and words of ours, so only the shared ones need `csv`.
+
+    That module looks at every character, which would double the time for a flock.
+    """
     episode, now = step.episode, step.snapshot
     names = csv_text(episode.setup.scenario.name), csv_text(episode.setup.controller)
     when = now.seed, now.episode, episode.take, now.round, f"{seconds:.6f}"
-    shared = (*names, *when, now.cause.name.lower(), now.outcome.word)
+    shared = _fields((*names, *when, now.cause.name.lower(), now.outcome.word)) + ","
+    state, columns = now.state, codec.columns
+    rows = [""]
     for agent, cells, actions in (
         ("dog", now.state.dogs, now.dog_actions),
         ("sheep", now.state.sheep, now.sheep_actions),
     ):
-        for index, (cell, action) in enumerate(zip_longest(cells, actions[: len(cells)])):
-            more = codec.columns(action, now.state, index if agent == "sheep" else None)
-            yield (*shared, agent, index, *cell, *more)
+        row, is_sheep = agent + ",%s" * (3 + len(codec.COLUMNS)) + "\n", agent == "sheep"
+        rows += [
+            row % (index, *cell, *columns(action, state, index if is_sheep else None))
+            for index, (cell, action) in enumerate(zip_longest(cells, actions[: len(cells)]))
+        ]
+    return shared.join(rows)
+
+
+def _fields(values: Iterable[Any]) -> str:
+    """A line of CSV without its end."""
+    csv.writer(text := io.StringIO()).writerow(values)
+    return text.getvalue().removesuffix("\r\n")
