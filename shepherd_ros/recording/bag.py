@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
-from collections.abc import Container, Iterator
+import struct
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from rosbags.serde import SerdeError
 
 from shepherd_ros.recording import containers, metadata
 from shepherd_ros.recording.containers import FAULTS, Record
@@ -14,6 +18,7 @@ from shepherd_ros.recording.metadata import Metadata
 from shepherd_ros.support.errors import InputError, ShepherdError
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # a serialized message begins with 0
+INVALID = (SerdeError, ValueError, IndexError, struct.error)  # what a bad message raises
 
 
 class DamageError(ShepherdError):
@@ -25,7 +30,7 @@ class Bag:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.counts: Counter[str] = Counter()  # of the messages read so far, by topic
+        self.counts: dict[str, int] = {}  # of the messages read so far, by topic
         self.metadata: Metadata | None = None
         self._fault = ""
         folder = path if path.is_dir() else path.parent
@@ -45,17 +50,18 @@ class Bag:
         if self.metadata and self.metadata.format > metadata.FORMAT:
             raise InputError(f"{path}: a later release of shepherd_ros wrote it. Update this one.")
 
-    def messages(self, types: Container[str]) -> Iterator[Record]:
-        """The messages of these types. After the last that can be read, raises DamageError."""
-        counts = self.counts = Counter()
+    def messages(self, types: Container[str] | None = None) -> Iterator[Record]:
+        """Those of these types, or all. After the last that can be read, raises DamageError."""
+        self.counts = {}
+        counts = self.counts
         for file in self._files:
             try:
                 if not file.is_file():
                     raise ValueError("it is missing")
                 for record in containers.records(file):
                     topic, kind = record[0]
-                    counts[topic] += 1
-                    if kind in types:
+                    counts[topic] = counts.get(topic, 0) + 1
+                    if types is None or kind in types:
                         packed = record[2].startswith(_ZSTD_MAGIC)
                         yield (*record[:2], containers.unpack(record[2])) if packed else record
             except FAULTS as error:
@@ -66,14 +72,29 @@ class Bag:
         if fault := self._fault or self._miscount(counts):
             raise DamageError(fault)
 
-    def _miscount(self, counts: Counter[str]) -> str:
+    def undamaged(self, types: Container[str] | None = None) -> Iterator[Record]:
+        """Ends at any damage, which the reader of the states reports if it gets that far."""
+        with suppress(DamageError):
+            yield from self.messages(types)
+
+    def decode(self, record: Record, decoder: Callable[[bytes, str], Any]) -> Any:
+        (topic, kind), _, data = record
+        try:
+            return decoder(data, kind)
+        except INVALID as error:
+            raise self.invalid(topic, error) from None
+
+    def invalid(self, topic: str, error: Exception) -> DamageError:
+        return DamageError(f"{self.path}: a message on {topic} is not valid: {error}")
+
+    def _miscount(self, counts: dict[str, int]) -> str:
         if self.metadata is None:
             return ""
         exact = self.metadata.format and not self.metadata.open
         for topic, stated in self.metadata.counts.items():
-            if counts[topic] < stated or (exact and counts[topic] > stated):
+            if (found := counts.get(topic, 0)) < stated or (exact and found > stated):
                 return (
-                    f"{self.path}: holds {counts[topic]:,} messages on {topic}, "
+                    f"{self.path}: holds {found:,} messages on {topic}, "
                     f"and {stated:,} were recorded."
                 )
         return ""

@@ -7,9 +7,8 @@ import sqlite3
 import struct
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -67,22 +66,29 @@ def _mcap_messages(file: IO[bytes]) -> Iterator[Record]:
     types: dict[int, str] = {}
     topics: dict[int, tuple[str, str]] = {}
     message, head, head_size = int(Opcode.MESSAGE), _MESSAGE.unpack_from, _MESSAGE.size
-    for opcode, body in chain.from_iterable(_mcap_records(file)):
-        if opcode == message:
-            number, nanoseconds = head(body)
-            if (topic := topics.get(number)) is None:
-                raise ValueError("a message has no topic")
-            yield topic, nanoseconds, body[head_size:]
-        elif opcode == Opcode.SCHEMA:
-            schema = _parse(Schema, body)
-            types[schema.id] = schema.name
-        elif opcode == Opcode.CHANNEL:
-            channel = _parse(Channel, body)
-            topics[channel.id] = channel.topic, types.get(channel.schema_id, "")
+    frame, frame_size = _FRAME.unpack_from, _FRAME.size
+    for data in _mcap_blocks(file):
+        end, size = 0, len(data)
+        while end < size:
+            opcode, length = frame(data, end)
+            start = end + frame_size
+            if (end := start + length) > size:
+                raise ValueError("a record is longer than its chunk")
+            if opcode == message:
+                number, nanoseconds = head(data, start)
+                if length < head_size or (topic := topics.get(number)) is None:
+                    raise ValueError("a message has no topic")
+                yield topic, nanoseconds, data[start + head_size : end]
+            elif opcode == Opcode.SCHEMA:
+                schema = _parse(Schema, data[start:end])
+                types[schema.id] = schema.name
+            elif opcode == Opcode.CHANNEL:
+                channel = _parse(Channel, data[start:end])
+                topics[channel.id] = channel.topic, types.get(channel.schema_id, "")
 
 
-def _mcap_records(file: IO[bytes]) -> Iterator[Iterable[tuple[int, bytes]]]:
-    """The records' opcodes and bodies, chunk by chunk, with every checksum checked.
+def _mcap_blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """The records of each chunk, and each record outside one, with every checksum checked.
 
     mcap's `StreamReader` takes 7 times the CPU time, and its `breakup_chunk` alone 5 times, which
     would make reading states 1.8 and 1.6 times as slow (10,000 rounds). They also unpack a chunk
@@ -104,19 +110,13 @@ def _mcap_records(file: IO[bytes]) -> Iterator[Iterable[tuple[int, bytes]]]:
             checksum = 0
             continue
         checksum = zlib.crc32(body, zlib.crc32(frame, checksum))
-        yield _chunk_records(_parse(Chunk, body)) if opcode == Opcode.CHUNK else [(opcode, body)]
+        yield _content(_parse(Chunk, body)) if opcode == Opcode.CHUNK else frame + body
 
 
-def _chunk_records(chunk: Chunk) -> Iterator[tuple[int, bytes]]:
+def _content(chunk: Chunk) -> bytes:
     data = unpack(chunk.data, chunk.compression) if chunk.compression else chunk.data
     _verify(chunk.uncompressed_crc.to_bytes(4, "little"), zlib.crc32(data))
-    end, size, frame, frame_size = 0, len(data), _FRAME.unpack_from, _FRAME.size
-    while end < size:
-        opcode, length = frame(data, end)
-        end += frame_size + length
-        if end > size:
-            raise ValueError("a record is longer than its chunk")
-        yield opcode, data[end - length : end]
+    return data
 
 
 def _parse(kind: Any, body: bytes) -> Any:

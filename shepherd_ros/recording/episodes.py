@@ -7,16 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from rosbags.serde import SerdeError
-
 from shepherd_ros.messages.codec import Codec
-from shepherd_ros.recording.bag import Bag, DamageError, find_bags
-from shepherd_ros.recording.message_types import MOVES, READERS, SCENARIOS, own_store
+from shepherd_ros.recording.bag import INVALID, Bag, DamageError, find_bags
+from shepherd_ros.recording.message_types import MOVES, READERS, SCENARIOS, STATES, own_store
 from shepherd_ros.runtime.steps import Episode, Setup, Step
 from shepherd_ros.support.errors import InputError
 from shepherd_ros.world import Cause, Outcome, Snapshot
@@ -61,7 +59,7 @@ def bag_steps(bag: Bag, takes: Takes, cross_check: bool = False) -> Iterator[Ste
     runs: dict[str, _Run] = {}
     types = READERS.keys() if cross_check else READERS.keys() - MOVES
     for (topic, kind), nanoseconds, data in bag.messages(types):
-        if not _is_read(topic, cross_check):
+        if (name := _name(topic)) is None or (name == "dogs_moved" and not cross_check):
             continue
         try:
             if kind in SCENARIOS:
@@ -71,18 +69,24 @@ def bag_steps(bag: Bag, takes: Takes, cross_check: bool = False) -> Iterator[Ste
             if (run := runs.get(message.turn.run)) is None:
                 run = runs[message.turn.run] = _Run(bag, READERS[kind], setups, takes)
             if kind in MOVES or message.cause == _HALF:
-                run.note(topic, message)
+                run.note(name, message)
             elif message.turn.serial > run.serial:
                 yield run.step(message, nanoseconds)
         except _NoScenarioError:
             raise
-        except (SerdeError, ValueError, IndexError) as error:
-            raise DamageError(f"{bag.path}: a message on {topic} is not valid: {error}") from None
+        except INVALID as error:
+            raise bag.invalid(topic, error) from None
+
+
+def is_state(topic: str, kind: str) -> bool:
+    """Whether these messages are a run's states or half rounds."""
+    return kind in STATES and _name(topic) is not None
 
 
 @lru_cache(maxsize=1024)
-def _is_read(topic: str, cross_check: bool) -> bool:
-    return not _ONE_DOG.search(topic) and (cross_check or not topic.endswith("/dogs_moved"))
+def _name(topic: str) -> str | None:
+    """A topic without its namespace; None if it is one dog's."""
+    return None if _ONE_DOG.search(topic) else topic.rpartition("/")[2]
 
 
 def _one_episode(bags: Iterable[Bag], takes: Takes, wanted: tuple[int, int]) -> Iterator[Step]:
@@ -131,11 +135,13 @@ class _Run:
 
     def note(self, topic: str, message: Any) -> None:
         """Keep an answer or a half round, for the state that follows from it."""
-        key = topic.rpartition("/")[2], message.turn.serial
-        if len(claims := self.claims.setdefault(key, [])) < _MAX_CLAIMS:
-            claims.append(message)
-        if len(self.claims) > _MAX_CLAIMS:
-            del self.claims[next(iter(self.claims))]
+        claims, key = self.claims, (topic, message.turn.serial)
+        if key not in claims:
+            claims[key] = [message]
+            if len(claims) > _MAX_CLAIMS:
+                del claims[next(iter(claims))]
+        elif len(claims[key]) < _MAX_CLAIMS:
+            claims[key].append(message)
 
     def step(self, message: Any, nanoseconds: int) -> Step:
         serial, now, last = message.turn.serial, self.codec.read_snapshot(message), self.last
@@ -155,21 +161,21 @@ class _Run:
     def _dispute(self, state: Any, dogs: Any, last: Step | None) -> str:
         """The environment ignores late answers, so one that agrees is enough."""
         serial, dog_actions = state.turn.serial, state.dog_actions.tobytes()
-        for topic, before, actions in (
+        for topic, lag, actions in (
             ("dog_moves", 2, dog_actions),
             ("sheep_moves", 1, state.sheep_actions.tobytes()),
         ):
-            answers = self.claims.pop((topic, serial - before), None)
+            answers = self.claims.pop((topic, serial - lag), None)
             if answers and actions not in [each.actions.tobytes() for each in answers]:
                 return topic
         for half in self.claims.pop(("dogs_moved", serial - 1), ()):
             middle = self.codec.read_state(half)
             if middle.dogs != dogs or half.dog_actions.tobytes() != dog_actions:
                 return "dogs_moved"
-            if last and last.serial == serial - 2:
-                ruled = replace(last.snapshot.state, dogs=dogs)
-                if middle != ruled or middle.sheep != ruled.sheep:  # in the same order
-                    return "dogs_moved"
+            # Field by field, since states are equal whatever the order of their sheep.
+            before = last.snapshot.state if last and last.serial == serial - 2 else middle
+            if vars(middle) != vars(before) | {"dogs": dogs}:
+                return "dogs_moved"
         return ""
 
     def _setup(self, run: str) -> Setup:

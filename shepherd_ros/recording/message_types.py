@@ -21,6 +21,7 @@ from shepherd_ros.support.resources import resource
 OURS = "shepherd_ros/msg/"
 READERS = {OURS + name: codec for name, codec in readers().items()}
 SCENARIOS = {OURS + codec.SCENARIO for codec in READERS.values()}
+STATES = {OURS + codec.STATE for codec in READERS.values()}
 MOVES = {OURS + codec.MOVES for codec in READERS.values()}
 _BLANKS = {"string": "", "bool": False}
 
@@ -43,7 +44,23 @@ def encode(message: Any) -> bytes:
 
 def decode_padded(data: bytes, name: str) -> Any:
     """What rclpy has serialized. It adds bytes for an empty float64[], which `rosbags` refuses."""
-    layout = (store := full_store()).get_msgdef(name)
+    return _decode_start(full_store(), data, name)
+
+
+def read_head(data: bytes, _name: str) -> Any:
+    """The `stamp` and the `turn` with which every world's state begins, and none of its agents."""
+    return _decode_start(_head_store(), data, f"{OURS}Head")
+
+
+@cache
+def _head_store() -> Any:
+    store = _with_our_types(Stores.EMPTY, ["Turn"])
+    store.register(get_types_from_msg("builtin_interfaces/Time stamp\nTurn turn", f"{OURS}Head"))
+    return store
+
+
+def _decode_start(store: Any, data: bytes, name: str) -> Any:
+    layout = store.get_msgdef(name)
     decode = layout.deserialize_cdr_le if data[1] else layout.deserialize_cdr_be
     return decode(data[4:], 0, layout.cls, store)[0]
 
@@ -101,7 +118,8 @@ def _with_our_types(base: Stores, names: Iterable[str] = ()) -> Any:
     waiting = [*(names or texts)]
     for name in waiting:  # which grows by the types of their fields
         if OURS + name not in types:
-            types |= get_types_from_msg(texts[name], OURS + name)
+            # The parser would spend most of its time on the comments.
+            types |= get_types_from_msg(re.sub("#.*", "", texts[name]), OURS + name)
             waiting += texts.keys() & re.findall(r"^\w+", texts[name], re.M)
     store.register(types)
     return store
