@@ -75,7 +75,7 @@ class BagWriter:
         self._channels: dict[Channel, int] = {}
         self._counts: dict[Channel, int] = {}
         self._first = self._last = self._saved_count = 0
-        self._begun = time.monotonic()
+        self._begun, self._ended = time.monotonic(), False
 
     def add(self, channel: Channel, nanoseconds: int, data: bytes) -> None:
         if not self._channels:
@@ -87,16 +87,20 @@ class BagWriter:
         self._counts[channel] += 1
         self._mcap.add_message(self._channels[channel], self._last, data, self._last)
 
-    def save(self) -> None:
-        """Write what is new, and behind it an ending that the next write replaces."""
+    def save(self, ended: bool = False) -> None:
+        """Write what is new, and behind it an ending that the next write replaces.
+
+        The first save after its episode has `ended` is as safe as `close`.
+        """
         if (count := sum(self._counts.values())) > self._saved_count:
             self._saved_count = count
             self._mcap.flush()
-            self._write(is_open=True)
+            self._write(is_open=True, sync=ended and not self._ended)
+            self._ended = ended
 
     def close(self) -> None:
         self._mcap.finish()
-        self._write(is_open=False)
+        self._write(is_open=False, sync=True)
 
     def _register(self, channel: Channel) -> None:
         text, type_hash = definition(channel.type)
@@ -110,7 +114,7 @@ class BagWriter:
         self._channels[channel] = self._mcap.register_channel(channel.topic, "cdr", schema, notes)
         self._counts[channel] = 0
 
-    def _write(self, is_open: bool) -> None:
+    def _write(self, is_open: bool, sync: bool) -> None:
         offset, data = self._unsaved.take()
         data += _ENDING if is_open else b""
         topics = {each: (definition(each.type)[1], count) for each, count in self._counts.items()}
@@ -120,7 +124,7 @@ class BagWriter:
         if self.path is None:
             self.path = self._shelf.add({_FILE: data, metadata.NAME: text})
             return
-        sync = not is_open and time.monotonic() - self._begun > _SYNC_SECONDS
+        sync &= time.monotonic() - self._begun > _SYNC_SECONDS
         _extend(self.path / _FILE, offset, data, sync)
         # Second, so that the metadata never counts a message that the file lacks.
         scratch = self.path / f".{metadata.NAME}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from shepherd_ros.support.document import Entry
+from shepherd_ros.support.errors import InputError
 
 NAME = "metadata.yaml"
 FORMAT = 1  # of what we put into a bag
@@ -35,6 +37,7 @@ class Metadata(NamedTuple):
 
     files: list[str]
     counts: dict[str, int]  # messages by topic
+    topics: dict[str, Entry]  # what it says of each, which is read only for a copy
     format: int = 0  # 0 if our recorder did not write the bag
     open: bool = False  # our recorder had not finished it
     gapless: bool = False  # our recorder was given every state
@@ -98,20 +101,36 @@ def read(path: Path) -> Metadata:
     """The metadata of any version. Raises InputError if it is broken."""
     root = _field(Entry.read(path), "rosbag2_bagfile_information")
     counts: dict[str, int] = {}
+    topics = {}
     for topic in _field(root, "topics_with_message_count").items():
-        name = _field(_field(topic, "topic_metadata"), "name").text()
+        name = _field(about := _field(topic, "topic_metadata"), "name").text()
+        topics[name] = about
         counts[name] = counts.get(name, 0) + _field(topic, "message_count").integer(0)
     # Early versions put the bag's folder before each name. No name may lead out of it.
     files = [re.split(r"[/\\]", f.text())[-1] for f in _field(root, "relative_file_paths").items()]
     custom = _fields(root).get("custom_data")
     if custom is None or not custom.is_mapping or "shepherd_format" not in _fields(custom):
-        return Metadata(files, counts)
+        return Metadata(files, counts, topics)
     version = _field(custom, "shepherd_format").integer(1)
     if version > FORMAT:
-        return Metadata(files, counts, version)
+        return Metadata(files, counts, topics, version)
     is_open, gapless = (_field(custom, f"shepherd_{name}").flag() for name in ("open", "gapless"))
     others = _fields(custom).get("shepherd_other_sheep")
-    return Metadata(files, counts, version, is_open, gapless, others is not None and others.flag())
+    other_sheep = others is not None and others.flag()
+    return Metadata(files, counts, topics, version, is_open, gapless, other_sheep)
+
+
+def channel(bag: Metadata | None, topic: str, kind: str) -> Channel:
+    """A topic with what its first publisher offered, or else with ROS's defaults."""
+    if bag and topic in bag.topics:
+        with suppress(InputError, IndexError):
+            offers = _field(bag.topics[topic], "offered_qos_profiles")
+            # Version 9 has a list with the policies' names.
+            offer = (offers if offers.is_list else Entry.parse(offers.text(), NAME)).items()[0]
+            latched = _field(offer, "durability").text() in ("1", "transient_local")
+            reliable = _field(offer, "reliability").text() not in ("2", "best_effort")
+            return Channel(topic, kind, _field(offer, "depth").integer(0) or 10, latched, reliable)
+    return Channel(topic, kind, 10)
 
 
 def _topic(channel: Channel, type_hash: str, count: int) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from shepherd_ros.recording.metadata import Channel
 from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.world import Cause, Outcome, World
 
+LATE_NANOSECONDS = 10**9  # after an ending, in which the last batches of poses come
 _MARKERS = "visualization_msgs/msg/MarkerArray"
 
 
@@ -29,7 +31,8 @@ def channels(codec: Codec) -> list[Channel]:
 class Recording:
     """Takes a run's states, half rounds included. Raises ShepherdError if a write fails.
 
-    An episode is on the disk once it has ended, and the one under way after each `save`.
+    All is on the disk after each `save`. A bag is closed with its episode, unless the run
+    `has_poses` or `is_copy`: then messages follow the ending, and `close_ended` closes it.
     """
 
     def __init__(
@@ -43,10 +46,12 @@ class Recording:
     ) -> None:
         self.folder = folder
         self.bags = 0
+        self.has_poses = False
+        self.is_copy = False  # of other bags, whose times it keeps
         with self._writing():
             self._shelf = Shelf(folder)
         prefix, codec = namespace.rstrip("/"), codec_for(scenario.kind, TYPES)
-        self._codec, self._scenario = codec, scenario
+        self._codec, self._scenario, self._prefix = codec, scenario, prefix
         self._channels = {c.topic: c._replace(topic=f"{prefix}/{c.topic}") for c in channels(codec)}
         about = codec.write_scenario(scenario, run, controller, controller_args)
         self._opening = {
@@ -57,6 +62,7 @@ class Recording:
         self._transcript = Transcript(codec)
         self._agents = markers.AgentMarkers(TYPES, encode)
         self._bag: BagWriter | None = None
+        self._ended: deque[tuple[int, BagWriter]] = deque()  # still open, with the ending's time
         self._serial = 0
         self._episode: tuple[int, ...] = ()  # its seed and its number
 
@@ -64,7 +70,8 @@ class Recording:
         """Record a state message, made of `TYPES`, at this time of the system's clock."""
         starts, episode = state.cause == Cause.START, (state.seed, state.turn.episode)
         if starts or episode != self._episode:
-            self.close()
+            self._end(nanoseconds)
+            self.close_ended(None if self.is_copy else nanoseconds)
         bag = self._bag or self._open(nanoseconds)
         bag.gapless &= starts or state.turn.serial == self._serial + 1
         bag.other_sheep |= other_sheep
@@ -76,7 +83,7 @@ class Recording:
             drawn = self._agents.serialized(layers)
             bag.add(self._channels[markers.AGENTS_TOPIC], nanoseconds, drawn)
         if state.outcome != Outcome.RUNNING:
-            self.close()
+            self._end(nanoseconds)
 
     def add_other(self, channel: Channel, nanoseconds: int, data: bytes) -> None:
         """Record a serialized message of any other topic, if an episode is under way.
@@ -86,20 +93,48 @@ class Recording:
         if channel.latched:
             self._latched[channel] = data
         if self._bag:
-            self._bag.add(channel, nanoseconds, data)
+            # The present has no place among a copy's times, so it goes right behind the last.
+            self._bag.add(channel, 0 if self.is_copy else nanoseconds, data)
+
+    def add_late(self, channel: Channel, nanoseconds: int, data: bytes) -> None:
+        """Record a batch of poses, or a copied message, also in a bag whose episode has just ended.
+
+        A topic with no leading slash is put under the run's namespace.
+        """
+        if not self.is_copy:
+            self.has_poses = True
+            self.close_ended(nanoseconds)
+        if not channel.topic.startswith("/"):
+            channel = channel._replace(topic=f"{self._prefix}/{channel.topic}")
+        for bag in filter(None, [*(bag for _, bag in self._ended), self._bag]):
+            bag.add(channel, nanoseconds, data)
 
     def save(self) -> None:
-        if self._bag:
-            with self._writing():
+        with self._writing():
+            for _, bag in self._ended:
+                bag.save(ended=True)
+            if self._bag:
                 self._bag.save()
 
+    def close_ended(self, now: int | None = None) -> None:
+        """Finish the bags whose episodes ended a while before `now`; with no time, all of them."""
+        # The clock may have been set back.
+        while self._ended and (now is None or abs(now - self._ended[0][0]) > LATE_NANOSECONDS):
+            with self._writing():
+                self._ended.popleft()[1].close()
+            self.bags += 1
+
     def close(self) -> None:
-        """Finish the open bag, if there is one."""
+        """Finish every open bag."""
+        self._end(0)
+        self.close_ended()
+
+    def _end(self, nanoseconds: int) -> None:
         bag, self._bag = self._bag, None
         if bag:
-            with self._writing():
-                bag.close()
-            self.bags += 1
+            self._ended.append((nanoseconds, bag))
+        if not (self.has_poses or self.is_copy):
+            self.close_ended()
 
     def _open(self, nanoseconds: int) -> BagWriter:
         self._bag = bag = BagWriter(self._shelf)
@@ -114,7 +149,8 @@ class Recording:
         try:
             yield
         except OSError as error:
-            self._bag = None  # it stays as it was last saved
+            self._bag = None  # they stay as they were last saved
+            self._ended.clear()
             raise ShepherdError(
                 f"{self.folder}: cannot be written: {error.strerror or error}. What was recorded "
                 "until now is kept. Make room there, or record into another folder."

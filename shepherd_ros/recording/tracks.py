@@ -6,22 +6,19 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from rosbags.serde import SerdeError
 
 from shepherd_ros.recording.bag import Bag, DamageError
-from shepherd_ros.recording.containers import Record
 from shepherd_ros.recording.message_types import OURS, full_store
 from shepherd_ros.support.arrays import Array
 
 RAW = ("raw_x", "raw_y", "raw_z", "raw_qx", "raw_qy", "raw_qz", "raw_qw")
+FLEET, POSES, LAB = (OURS + name for name in ("Fleet", "Poses", "LabFile"))
 _FIELDS = ("came", "stamp", "x", "y", "heading", *RAW)  # `came` is by the bag's clock
 _ROW = np.dtype([(name, "f8") for name in _FIELDS])
-_FLEET, _POSES, _LAB = (OURS + name for name in ("Fleet", "Poses", "LabFile"))
 _GAP_SECONDS, _GAP_SPACINGS = 0.35, 2.5  # a gap is longer than both, as a source may be slow
 
 
@@ -74,15 +71,15 @@ def read_tracks(path: Path, run: str) -> Tracks | None:
     robots: dict[str, Any] = {}
     lab, size = None, 0.0
     for kind, came, message in _messages(bag, run):
-        if kind == _POSES:
+        if kind == POSES:
             for pose in message.poses:
                 where = pose.x, pose.y, pose.heading, *pose.position, *pose.orientation
                 measured[message.robot].extend((came - pose.age, _seconds(pose.stamp), *where))
             continue
-        lab, size = message if kind == _LAB else lab, message.cell_size
-        for robot in message.homes if kind == _LAB else message.robots:
+        lab, size = message if kind == LAB else lab, message.cell_size
+        for robot in message.homes if kind == LAB else message.robots:
             robots[robot.name] = robot
-            if kind == _FLEET and robot.located:
+            if kind == FLEET and robot.located:
                 where = robot.x, robot.y, robot.heading, *[math.nan] * len(RAW)
                 estimated[robot.name].extend((came, _seconds(message.stamp), *where))
     if robots and not 0 < size < 1e4:
@@ -95,19 +92,18 @@ def read_tracks(path: Path, run: str) -> Tracks | None:
     return Tracks(size, tracks, lab) if tracks else None
 
 
+def is_repeat(topic: str) -> bool:
+    """Whether it is a driver's own, which `ros2 bag record --all` stores beside `poses`."""
+    return topic.endswith("/shepherd_poses")
+
+
 def _messages(bag: Bag, run: str) -> Iterator[tuple[str, float, Any]]:
-    for (topic, kind), nanoseconds, data in _undamaged(bag):
-        try:
-            message = full_store().deserialize_cdr(data, kind)
-        except (SerdeError, ValueError) as error:
-            raise DamageError(f"{bag.path}: a message on {topic} is not valid: {error}") from None
-        if message.run == run:
-            yield kind, nanoseconds / 1e9, message
-
-
-def _undamaged(bag: Bag) -> Iterator[Record]:
-    with suppress(DamageError):  # which the reader of the states reports, if it gets that far
-        yield from bag.messages((_FLEET, _POSES, _LAB))
+    for record in bag.undamaged((FLEET, POSES, LAB)):
+        (topic, kind), nanoseconds, _ = record
+        if not is_repeat(topic):
+            message = bag.decode(record, full_store().deserialize_cdr)
+            if message.run == run:
+                yield kind, nanoseconds / 1e9, message
 
 
 def _seconds(stamp: Any) -> float:

@@ -1,7 +1,8 @@
-"""The way from a run to its recorder: batches of states, each repeated until it is written."""
+"""The way from a run to its recorder: batches of messages, each repeated until it is written."""
 
 from __future__ import annotations
 
+import json
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -22,13 +23,16 @@ RECEIPT = Topic("_receipt", msg.Receipt)
 CLOSING_SECONDS = 2.0  # how long each side waits for the other after a signal
 _BATCH_SECONDS = 0.15
 _LEAD_SECONDS = 0.7  # the run never gets further ahead of the disk
+_LEAD_BYTES = 64 << 20  # which only a replay can fill in that time
+LIVE = -1  # in place of a message's time in the bag that is replayed
 
 
-def entries(batch: Any) -> Iterator[tuple[bytes, int, bool]]:
-    """Each serialized state of a batch, with its time, and whether the sheep were not ours."""
-    data, bounds = bytes(batch.states), pairwise([0, *batch.ends])
-    states = (data[start:end] for start, end in bounds)
-    return zip(states, batch.times, batch.other_sheep, strict=True)
+def entries(batch: Any) -> Iterator[tuple[bytes, int, int, str, bool]]:
+    """Each serialized message of a batch, with what Journal.msg says of it."""
+    data, bounds = bytes(batch.messages), pairwise([0, *batch.ends])
+    messages = (data[start:end] for start, end in bounds)
+    facts = batch.times, batch.recorded, batch.channels, batch.other_sheep
+    return zip(messages, *facts, strict=True)
 
 
 class _Batch(NamedTuple):
@@ -55,15 +59,24 @@ class Journal:
 
     @property
     def behind(self) -> bool:
-        return time.monotonic() - self._safe_until > _LEAD_SECONDS
+        is_full = len(self._next.messages) > _LEAD_BYTES
+        return is_full or time.monotonic() - self._safe_until > _LEAD_SECONDS
 
-    def add(self, state: Any, other_sheep: bool, once_written: Callable[[], None] | None) -> None:
-        self._next.states.frombytes(serialize_message(state))
-        self._next.ends.append(len(self._next.states))
-        self._next.times.append(time.time_ns())
-        self._next.other_sheep.append(other_sheep)
+    def add(
+        self,
+        state: Any,
+        other_sheep: bool,
+        once_written: Callable[[], None] | None,
+        recorded: int = LIVE,
+    ) -> None:
+        self._append(serialize_message(state), recorded, "", other_sheep)
         if once_written:
             self._duties.append(once_written)
+
+    def add_other(self, channel: tuple[Any, ...], data: bytes, recorded: int = LIVE) -> None:
+        """A serialized message that is no state, with the fields of its `Channel`."""
+        if not self._ending:
+            self._append(data, recorded, json.dumps(channel), False)
 
     def tick(self) -> None:
         greeting = self._number <= 1
@@ -85,11 +98,21 @@ class Journal:
         while not self.complete and time.monotonic() < deadline:
             self._node.spin_only(self._receipts)
             self.tick()
-        if lost := len(self._next.times) + (len(self._batch.message.times) if self._batch else 0):
+        unwritten = [self._next, *([self._batch.message] if self._batch else [])]
+        if lost := sum(each.channels.count("") for each in unwritten):
             raise ShepherdError(
                 f"the recorder has not answered, so the last {lost} state messages may be in no "
                 "bag. The results leave out the episodes that they end."
             )
+
+    def _append(self, data: bytes, recorded: int, channel: str, other_sheep: bool) -> None:
+        batch = self._next
+        batch.messages.frombytes(data)
+        batch.ends.append(len(batch.messages))
+        batch.times.append(time.time_ns())
+        batch.recorded.append(recorded)
+        batch.channels.append(channel)
+        batch.other_sheep.append(other_sheep)
 
     def _send_next(self) -> None:
         if self._batch is None and not self.complete:

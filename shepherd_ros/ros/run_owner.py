@@ -32,7 +32,7 @@ class RunOwner(BaseNode):
         self._viewer_awaited = self.has_viewer
         self._viewer_due = math.inf
         recorded = self.setting(WAIT_FOR_RECORDER)
-        self._journal = Journal(self, self.run, self.advance) if recorded else None
+        self.journal = Journal(self, self.run, self.advance) if recorded else None
         self._status: Any = None
         self._alarm = self.every(TICK_SECONDS, self._on_alarm)
 
@@ -56,7 +56,7 @@ class RunOwner(BaseNode):
 
     def holder(self) -> str:
         """Who must be ready before the run goes on; blank if nobody."""
-        if self._journal and self._journal.behind:
+        if self.journal and self.journal.behind:
             return "recorder"
         return "viewer" if self._viewer_awaited else ""
 
@@ -68,9 +68,14 @@ class RunOwner(BaseNode):
             # The tick is too coarse to keep the rate.
             if 0 < (wait := self._pace.due - now) < TICK_SECONDS:
                 self.wake_in(wait)
-        if self._pace.finished and self._journal:
-            self._journal.end()
-        self.done = self._journal.complete if self._journal else self._pace.finished
+        is_over = self._pace.finished and not self.finish_records()
+        if is_over and self.journal:
+            self.journal.end()
+        self.done = self.journal.complete if self.journal else is_over
+
+    def finish_records(self) -> Sequence[Any]:
+        """Called at the run's end, for as long as it returns subscriptions that owe a bag more."""
+        return ()
 
     def wake_in(self, seconds: float) -> None:
         self._alarm.timer_period_ns = int(seconds * 1e9) + 1
@@ -84,8 +89,8 @@ class RunOwner(BaseNode):
         self, state: Any, other_sheep: bool, once_written: Callable[[], None] | None = None
     ) -> None:
         """Pass a state to the recorder. With none, `once_written` is called at once."""
-        if self._journal:
-            self._journal.add(state, other_sheep, once_written)
+        if self.journal:
+            self.journal.add(state, other_sheep, once_written)
         elif once_written:
             once_written()
 
@@ -111,8 +116,8 @@ class RunOwner(BaseNode):
                 f"The viewer is not ready after {_VIEWER_SECONDS:.0f} s, so the run goes on."
             )
         self.advance()
-        if self._journal:
-            self._journal.tick()
+        if self.journal:
+            self.journal.tick()
         self.markers.tick()
         self._publish_status(self.overdue(), self.done)
 
@@ -123,8 +128,13 @@ class RunOwner(BaseNode):
         try:
             self._pace.stop()
             self.markers.close()
-            if self._journal:
-                self._journal.close()
+            while due := self.finish_records():
+                if self.journal:
+                    self.journal.tick()
+                for subscription in due:
+                    self.spin_only(subscription)
+            if self.journal:
+                self.journal.close()
             self.sum_up()
         finally:
             # The last state must arrive before the status on which its readers end.

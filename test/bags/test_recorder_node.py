@@ -31,6 +31,7 @@ from shepherd_ros.recording.message_types import TYPES
 from shepherd_ros.ros import topics
 from shepherd_ros.ros.conversions import snapshot_from_message
 from shepherd_ros.ros.graphs.sim import LAUNCH
+from shepherd_ros.ros.neighbours import is_alone
 
 FULL = bool(os.environ.get("SHEPHERD_FULL_CHECKS"))
 EPISODES, KILLS = (500, 50) if FULL else (30, 4)
@@ -195,6 +196,11 @@ def words(node, more):
 def test_a_replay_is_steered_and_says_only_our_topics_under_a_new_run(ros, tmp_path):
     messages = heard(play(0) + play(2), namespace="/lab")
     messages.insert(state_of(messages, 1), ("/dog1/cmd_vel", TYPES.Twist()))
+    batch = TYPES.Poses(run="run-1", robot="dog1")
+    messages.insert(0, ("/lab/lab", TYPES.LabFile(run="run-1", text="mine")))
+    messages.insert(-1, ("/dog1/pose", TYPES.PoseStamped()))
+    messages.insert(-1, ("/dog1/cmd_vel", TYPES.Twist()))
+    messages.append(("/lab/poses", batch))
     foreign_bag(tmp_path / "bag", messages, "sqlite3")
     abouts, states = ros.listen(topics.of("grid").scenario), ros.listen(topics.of("grid").state)
     halves, moves = (
@@ -223,6 +229,27 @@ def test_a_replay_is_steered_and_says_only_our_topics_under_a_new_run(ros, tmp_p
     assert snapshot_from_message(halves[-1]) == play(2)[-2]
     assert tuple(moves[-1].actions) == played[-1].dog_actions
     assert snapshots_in(tmp_path / "cut") == played
+    old, new = (read_steps(tmp_path / name, 2) for name in ("bag", "cut"))
+    assert all(abs(a.nanoseconds - b.nanoseconds) < 10 for a, b in zip(old, new, strict=True))
+    counts = examine(tmp_path / "cut" / "episode_000000")["topics"]
+    assert [counts[name] for name in ("/shepherd/lab", "/shepherd/poses", "/dog1/pose")] == [1] * 3
+    assert "/dog1/cmd_vel" not in counts and run.output.count("leave out '/dog1/cmd_vel'") == 1
+
+
+def test_a_replay_skips_its_wait_only_if_no_other_process_could_subscribe(ros, monkeypatch):
+    domain, sockets = int(ros.variables["ROS_DOMAIN_ID"]), psutil.net_connections("udp")
+    own = [each for each in sockets if each.pid == os.getpid()]
+    strangers = [each._replace(pid=None) for each in own]
+    for found, reach, processes, alone in (
+        (own, "LOCALHOST", 1, True),
+        (own, "SUBNET", 1, False),
+        (own + strangers, "LOCALHOST", 1, False),
+        (own + strangers, "LOCALHOST", 2, True),
+        (strangers, "LOCALHOST", 1, False),
+    ):
+        monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", reach)
+        monkeypatch.setattr(psutil, "net_connections", lambda _kind, found=found: found)
+        assert is_alone(domain, processes) == alone and not is_alone(domain + 1, processes)
 
 
 def test_a_replay_leaves_out_a_run_of_another_controller_and_says_so(ros, tmp_path):

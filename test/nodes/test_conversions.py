@@ -59,4 +59,4 @@ def test_journal_entries_come_back_unchanged(world):
     journal.end()
     (batch,) = node.publisher().publish.call_args.args
     came = entries(over_the_wire(batch))
-    assert [(deserialize_message(data, msg.State), other) for data, _, other in came] == sent
+    assert [(deserialize_message(data, msg.State), other) for data, *_, other in came] == sent

@@ -15,7 +15,7 @@ from shepherd_ros.ros.graphs.sim import PLAYING, playing_nodes
 from shepherd_ros.ros.lab import settings as lab_settings
 from shepherd_ros.support.errors import InputError
 
-_RECORDED = ("lab", "poses", "fleet")
+_RECORDED = ("lab", "fleet")  # the poses come with the states, in the journal
 # Discovery that is kept to one computer finds about 32 processes, the user's tools among them.
 _MOST_APART = 10  # robots whose driver and fake have a process each
 _GROUP, _MOST_GROUPS = 2, 20

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rclpy.duration import Duration
 from rclpy.time import Time
 
 from shepherd_ros import msg
@@ -74,6 +75,11 @@ class PoseBatches:
             ]
             self._publisher.publish(msg.Poses(run=run, robot=self._name, poses=poses))
         self._poses.clear()
+
+    def close(self, run: str) -> None:
+        """Ctrl-C may end a driver together with its run, whose bag still needs the last poses."""
+        self.send(run)
+        self._publisher.wait_for_all_acked(Duration(nanoseconds=int(2e9 * BATCH_SECONDS)))
 
 
 def paths_to_message(tracks: Tracks | None, run: str, first: int, last: int) -> Any:

@@ -60,6 +60,7 @@ class Driver(RobotNode):
         self._pilot.stop("its driver has ended.", time.monotonic())
         self._publish(self._pilot.report(time.monotonic()))
         leave_stopped([self._commander] if self._commander else [])
+        self._batches.close(self._pilot.run)
 
     @property
     def _mode(self) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ from shepherd_ros.ros.lab import topics as robot_topics
 from shepherd_ros.ros.lab.arming import Arming
 from shepherd_ros.ros.lab.clock import each_tick, robot_clock
 from shepherd_ros.ros.lab.node import lab_of, leave_stopped, this_computer
+from shepherd_ros.ros.lab.pose_relay import PoseRelay
 from shepherd_ros.ros.lab.topics import LATEST, Commander, link_topic
 from shepherd_ros.ros.lab.wiring import ANNOUNCEMENT_SECONDS
 from shepherd_ros.ros.nodes.environment import Environment
@@ -29,7 +31,7 @@ from shepherd_ros.runtime.bodies import Bodies
 from shepherd_ros.runtime.commands import Kind, Request
 from shepherd_ros.runtime.tally import Remarks
 from shepherd_ros.support.errors import ShepherdError
-from shepherd_ros.world import Snapshot, World
+from shepherd_ros.world import Outcome, Snapshot, World
 
 _KEYS = (Kind.STOP, Kind.ARM, Kind.ANCHOR, Kind.UNMOVED)
 _ENDED = "The run has ended."
@@ -46,8 +48,7 @@ class LabEnvironment(Environment):
         self._orders = {robot: self._link(robot) for robot in robots}
         self._fleet = self.publisher(robot_topics.FLEET)
         self.publisher(records.LAB).publish(records.lab_to_message(self._supervisor.lab, self.run))
-        self._poses = self.publisher(records.POSES)
-        self._relays: list[Any] = []
+        self._poses = PoseRelay(self, robots, self.journal)
         self._arming = Arming(self, self.run, self._supervisor, self._send_orders)
         self._players = {"dog": self.topics.dog_moves, "sheep": self.topics.sheep_moves}
         if self.has_viewer:
@@ -79,7 +80,12 @@ class LabEnvironment(Environment):
             self._send_orders()
 
     def remark(self, snapshot: Snapshot) -> Remarks:
+        if snapshot.outcome is not Outcome.RUNNING:
+            self._poses.note_ending()
         return self._logbook.note(snapshot)
+
+    def finish_records(self) -> Sequence[Any]:
+        return self._poses.due()
 
     def obey(self, request: Request) -> None:
         if request.kind is Kind.READY and self.has_viewer:
@@ -105,7 +111,7 @@ class LabEnvironment(Environment):
         self._logbook.follow()
         self._log_news()
         self._publish_fleet()
-        self._relay_poses()
+        self._poses.tick()
         if self._patience and not (self._arming.used or self.lockstep.finished):
             self._give_up_in_time(self._patience)
 
@@ -138,15 +144,6 @@ class LabEnvironment(Environment):
         callback = partial(self._on_report, robot)
         self.create_subscription(msg.Report, link_topic(robot, "report"), callback, LATEST)
         return self.create_publisher(msg.Order, link_topic(robot, "order"), LATEST)
-
-    def _relay_poses(self) -> None:
-        """Only once somebody listens, so that a run with no bag spares its Wi-Fi."""
-        if not self._relays and self._poses.get_subscription_count():
-            kind, qos = records.POSES.type, records.POSES.reading()
-            self._relays = [
-                self.create_subscription(kind, topic, self._poses.publish, qos, raw=True)
-                for topic in (link_topic(robot, "poses") for robot in self._orders)
-            ]
 
     def _on_report(self, robot: Robot, message: Any) -> None:
         supervisor, report = self._supervisor, robot_topics.report_from_message(message)

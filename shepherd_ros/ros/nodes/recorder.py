@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import json
 import time
 from collections import deque
 from functools import partial
@@ -20,7 +21,7 @@ record_settings.require_bag_libraries()
 
 from shepherd_ros.recording.message_types import OURS, decode_padded, full_store  # noqa: E402
 from shepherd_ros.recording.metadata import Channel  # noqa: E402
-from shepherd_ros.recording.recording import Recording  # noqa: E402
+from shepherd_ros.recording.recording import LATE_NANOSECONDS, Recording  # noqa: E402
 
 _BACKLOG = 10_000  # messages of other topics that wait for the states of their time
 _PATIENCE_SECONDS = 10.0
@@ -61,6 +62,8 @@ class Recorder(Follower):
     def close(self) -> None:
         # Ctrl-C may reach all nodes at once, and the run's last states are then still to come.
         deadline = time.monotonic() + journal.CLOSING_SECONDS
+        if self._recording and self._recording.has_poses:
+            deadline += LATE_NANOSECONDS / 1e9
         while self._expects_more and time.monotonic() < deadline:
             self.spin_only(self._batches)
         self.flush(self._receipts)
@@ -83,12 +86,18 @@ class Recorder(Follower):
         self._receipts.publish(msg.Receipt(run=batch.run, number=batch.number))
 
     def _write(self, recording: Recording, batch: Any) -> None:
-        # Not stored as they come: rclpy pads a message with whatever was in its memory.
-        for data, nanoseconds, other_sheep in journal.entries(batch):
-            self._add_others(recording, nanoseconds)
-            state = decode_padded(data, OURS + self.codec.STATE)
-            recording.add(state, nanoseconds, other_sheep)
+        for data, announced, recorded, channel, other_sheep in journal.entries(batch):
+            self._add_others(recording, announced)
+            recording.is_copy = recorded != journal.LIVE
+            nanoseconds = recorded if recording.is_copy else announced
+            if channel:
+                recording.add_late(Channel(*json.loads(channel)), nanoseconds, data)
+            else:
+                # Not stored as it comes: rclpy pads a message with whatever was in its memory.
+                state = decode_padded(data, OURS + self.codec.STATE)
+                recording.add(state, nanoseconds, other_sheep)
         self._add_others(recording, batch.until)
+        recording.close_ended(batch.until)
         recording.save()
 
     def _add_others(self, recording: Recording, until: int) -> None:
@@ -96,6 +105,8 @@ class Recorder(Follower):
             recording.add_other(*self._others.popleft())
 
     def _subscribe_other(self, name: str, publisher: Any) -> None:
+        if publisher.topic_type == f"{OURS}Poses" and name == self.resolve_topic_name("poses"):
+            return  # they come in the journal
         if publisher.topic_type not in full_store().types:
             raise InputError(
                 f"topics: {name} has the type {publisher.topic_type}, which is unknown."

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from shepherd_ros.ros import record_settings, topics
 from shepherd_ros.ros.controls import SERVICES
+from shepherd_ros.ros.journal import Journal
 from shepherd_ros.ros.lab import records
+from shepherd_ros.ros.neighbours import is_alone
 from shepherd_ros.ros.run_owner import RunOwner
 from shepherd_ros.runtime.commands import Kind
 from shepherd_ros.world import Cause, Outcome, Snapshot
@@ -24,8 +26,12 @@ from shepherd_ros.ros.graphs.replay import chosen_steps  # noqa: E402
 from shepherd_ros.runtime.playback import Playback  # noqa: E402
 from shepherd_ros.runtime.steps import Episode, Step  # noqa: E402
 
-# Subscribers that were started before us take time to be found, and would miss the beginning.
-_FIRST_SUBSCRIBER_SECONDS = 2.0
+if TYPE_CHECKING:
+    from shepherd_ros.recording.copying import Copier
+
+# Subscribers that were started before us would miss the beginning. One that misses our greeting is
+# found only as it next announces itself, within 3 s.
+_FIRST_SUBSCRIBER_SECONDS = 3.5
 _OTHER_SUBSCRIBERS_SECONDS = 0.3
 _JUMP = 3  # more serials than a round has, which tells readers that it is no round
 
@@ -51,12 +57,18 @@ class Replay(RunOwner):
         self._paths: Any = None  # a publisher, once there are robots
         self._tracks_of = lru_cache(maxsize=1)(read_tracks)
         self._began: WeakKeyDictionary[Episode, int] = WeakKeyDictionary()
+        self._copier = self._copier_to(self.journal) if self.journal else None
+        self._looked_around = False
         self._start = time.monotonic() + _FIRST_SUBSCRIBER_SECONDS
 
     def advance(self) -> None:
         if (now := time.monotonic()) < self._start and not self.playback.finished:
             if self.states.get_subscription_count():
                 self._start = min(self._start, now + _OTHER_SUBSCRIBERS_SECONDS)
+            elif not (self._looked_around or self.holder()):  # so the recorder is there
+                self._looked_around = True
+                if is_alone(self.context.get_domain_id(), 1 + bool(self.journal)):
+                    self._start = now
             return
         # While a window is open, its user may want to go back from the end.
         self.playback.lingers = self.has_viewer and self._is_watched()
@@ -67,6 +79,11 @@ class Replay(RunOwner):
 
     def overdue(self) -> str:
         return self.holder() if time.monotonic() > self._start else ""
+
+    def finish_records(self) -> Sequence[Any]:
+        if self._copier:
+            self._copier.end_episode()
+        return ()
 
     def _is_watched(self) -> bool:
         return bool(self.count_publishers(self.resolve_topic_name(topics.COMMAND.name)))
@@ -108,11 +125,25 @@ class Replay(RunOwner):
     def _record(self, step: Step, before: Step | None) -> None:
         """The recorder gets each step once, whichever way the user goes through them."""
         self._began.setdefault(step.episode, step.nanoseconds)
-        for serials, snapshot in _announcements(step, before):
-            self._recorded_serial += serials
-            self.record(
-                self.state_message(snapshot, self._recorded_serial), step.episode.other_sheep
+        if self._copier:
+            states = []
+            for serials, snapshot in _announcements(step, before):
+                self._recorded_serial += serials
+                states.append(self.state_message(snapshot, self._recorded_serial))
+            self._copier.add(step, states)
+
+    def _copier_to(self, journal: Journal) -> Copier:
+        from shepherd_ros.recording.copying import Copier
+
+        def keep_state(state: Any, step: Step, nanoseconds: int) -> None:
+            journal.add(state, step.episode.other_sheep, None, nanoseconds)
+
+        def leave_out(topic: str, reason: str) -> None:
+            self.get_logger().warning(
+                f"The new bags leave out {topic!r:.200}, as {reason}. Keep the old one for it."
             )
+
+        return Copier(self.run, keep_state, journal.add_other, leave_out)
 
 
 def _announcements(step: Step, before: Step | None) -> list[tuple[int, Snapshot]]:
