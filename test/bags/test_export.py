@@ -23,7 +23,7 @@ def rows_of(path):
 def test_the_csv_has_a_row_for_each_agent_in_each_state(tmp_path, shepherd_here):
     scenario = Scenario((9, 9), 2, [(4, 4), (4, 5), (5, 5)], dogs=2, sheep=3, name="=cmd()")
     played = wander(scenario, rounds=5)
-    record(tmp_path / "bags", played + played, scenario, "@dog")
+    record(tmp_path / "bags", played + played, scenario, '@dog, "%s"')
     assert shepherd_here("export", "bags", "--out", "all.CSV").returncode == 0
     rows = rows_of(tmp_path / "all.CSV")
     cells = [cell for each in wholes(played) * 2 for cell in each.state.dogs + each.state.sheep]
@@ -31,7 +31,7 @@ def test_the_csv_has_a_row_for_each_agent_in_each_state(tmp_path, shepherd_here)
     actions = [action.name.lower() for action in played[2].dog_actions + played[2].sheep_actions]
     assert [row["action"] for row in rows[:10]] == [""] * 5 + actions
     assert [row["agent"] + row["index"] for row in rows[1:3]] == ["dog1", "sheep0"]
-    assert (rows[0]["scenario"], rows[0]["controller"]) == ("'=cmd()", "'@dog")
+    assert (rows[0]["scenario"], rows[0]["controller"]) == ("'=cmd()", "'" + '@dog, "%s"')
     assert (rows[-1]["take"], rows[-1]["outcome"]) == ("2", played[-1].outcome.word)
     assert float(rows[len(rows) // 2]["seconds"]) == 0
     assert float(rows[5]["seconds"]) == pytest.approx(0.02)
