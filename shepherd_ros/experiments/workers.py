@@ -22,7 +22,6 @@ from pkgutil import resolve_name
 from typing import Any
 
 from shepherd_ros.experiments.plain_data import pack, unpack
-from shepherd_ros.support.cores import usable_cores as usable_cores
 from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.support.user_code import path_for_workers
 

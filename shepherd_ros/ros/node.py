@@ -27,11 +27,11 @@ from shepherd_ros.ros.graphs.parameter_files import read_sections
 from shepherd_ros.ros.settings import USE_SIM_TIME, Setting
 from shepherd_ros.ros.topics import Topic
 from shepherd_ros.support.errors import InputError, suggest
+from shepherd_ros.support.interrupts import SIGNALS
 from shepherd_ros.support.values import Value
 
 TICK_SECONDS = 0.05
 _GRACE_SECONDS = 4.0
-_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _CLOCK_PATIENCE_SECONDS = 1.0
 _SIMULATOR_SECONDS = 30.0
 
@@ -190,7 +190,7 @@ def spin(build: _NodeClass, ros_arguments: Sequence[str]) -> None:
         node.destroy_node()
         rclpy.shutdown()
         # Python drops its handlers as it exits, and a late signal would look like a crash.
-        for number in _STOP_SIGNALS:
+        for number in SIGNALS:
             signal.signal(number, signal.SIG_IGN)
 
 
@@ -208,7 +208,7 @@ def _limit_teardown(succeeded: bool) -> None:
 def _watch_for_stop(launcher: int) -> list[int]:
     """A list that gains a signal when the node should stop. One that then hangs is ended."""
     signals: list[int] = []
-    for number in _STOP_SIGNALS:
+    for number in SIGNALS:
         signal.signal(number, lambda number, _frame: signals.append(number))
 
     def watch() -> None:

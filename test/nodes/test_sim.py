@@ -108,7 +108,7 @@ def test_killed_nodes_carry_the_episode_on_when_started_again(ros):
     assert results(ros) == expected(0, 2)
 
 
-def test_nobody_is_told_to_start_a_dog_that_is_thinking(ros):
+def test_the_log_says_that_a_slow_dog_is_running(ros):
     (ros.folder / "slow.py").write_text(
         "import time\nclass Dog:\n def __init__(self, scenario): self.naps = [600, 0, 0, 0]\n"
         " def act(self, state): time.sleep(self.naps.pop()); return [4]"
