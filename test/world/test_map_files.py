@@ -84,14 +84,6 @@ def test_shades_mean_what_they_do_to_nav2(tmp_path, keys, meant):
     assert "".join("#?."[int(a) + int(b)] for a, b in zip(known, either, strict=True)) == meant
 
 
-@pytest.mark.parametrize("free_thresh", [0.196, 0.25, 0.6])
-@pytest.mark.parametrize("white", [254, 255])
-def test_what_the_saver_marks_unknown_is_never_free_ground(tmp_path, free_thresh, white):
-    path = nav2(tmp_path, np.array([[0, 205, white]], np.uint8), free_thresh=free_thresh)
-    assert read_nav2(path, False).free.tolist() == [[False, False, True]]
-    assert read_nav2(path, True).free.tolist() == [[False, True, True]]
-
-
 def test_colour_transparency_and_16_bits(tmp_path):
     colours = np.array([[[255, 255, 255, 255], [255, 255, 255, 254], [0, 0, 255, 255]]], np.uint8)
     path = nav2(tmp_path, colours, "room.png")

@@ -18,7 +18,6 @@ from shepherd_ros.support.values import fold
 MAX_PIXELS = 25_000_000
 _IMAGES = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")  # Pillow's PPM includes PGM
 _NAV2_KEYS = ("image", "resolution", "origin", "negate", "occupied_thresh", "free_thresh")
-_SAVED_WALL, _SAVED_UNKNOWN, _SAVED_FREE = 0, 205, 254  # the shades that the map_saver writes
 _PASSABLE, _IMPASSABLE = ".GS", "@OTW"
 _HEADER = re.compile(
     r"\s*type\s+\S+\s+(height|width)\s+(\d{1,9})\s+(?!\1)(height|width)\s+(\d{1,9})\s+map\s", re.I
@@ -67,18 +66,10 @@ def read_nav2(path: Path, unknown_is_free: bool) -> Raster:
             free |= (dark - low) / (high - low) < 0.995
             unknown[:] = False
     grey, opaque = _read_image(path.parent / keys["image"].text(), keys["image"])
-    if mode == "trinary" and not keys["negate"].flag() and _is_from_saver(grey):
-        # Older savers write a free_thresh of 0.25, under which their own unknown would be free.
-        free[_SAVED_UNKNOWN], unknown[_SAVED_UNKNOWN] = False, True
     pixels = (free | (unknown & unknown_is_free))[grey]
     if mode != "raw":
         pixels[~opaque] = unknown_is_free
     return Raster(pixels[::-1], resolution, complex(x, y), yaw)
-
-
-def _is_from_saver(grey: Array) -> bool:
-    """Whether it has only the saver's shades, and perhaps an eraser's white."""
-    return bool(((grey == _SAVED_WALL) | (grey == _SAVED_UNKNOWN) | (grey >= _SAVED_FREE)).all())
 
 
 def read_moving_ai(path: Path) -> Raster:
