@@ -75,6 +75,7 @@ class MountainCar(Task):
     name, actions, max_steps = "mountain-car", 3, 2000
     features = box_features([WALL, -TOP_SPEED], [HILLTOP, TOP_SPEED])
     fewest_steps = 49.25
+    return_limits = -1.0 * max_steps, 0.0
 
     def __init__(self, seed: int = 0) -> None:
         pass
@@ -87,6 +88,7 @@ class RandomWorld(Task):
     """A walk in the unit square to a small target, which the seed places."""
 
     name, actions, max_steps = "random-world", 4, 400
+    return_limits = -0.5 * max_steps, 0.0
     features = box_features([0, 0], [1, 1])
 
     def __init__(self, seed: int = 0) -> None:

@@ -71,6 +71,7 @@ class Herding(Task):
             name=scenario.name,
             actions=MOVES**scenario.dog_count,
             max_steps=scenario.max_rounds,
+            return_limits=(-float(scenario.max_rounds), 0.0),
             features=seen,
             is_noisy=scenario.is_noisy,
             state_count=scenario.state_count // seen.turns + centred,

@@ -38,6 +38,7 @@ class TeamHerding(Task):
         refuse_own_sheep(scenario)
         self.scenario, self.name, self.max_steps = scenario, scenario.name, scenario.max_rounds
         self.actions, self.is_noisy = 5, scenario.is_noisy
+        self.return_limits = -float(scenario.max_rounds), 0.0
         self.features = box_features([0.0] * len(INPUTS), [1.0] * len(INPUTS))
 
     def simulator(self) -> Simulator:

@@ -34,6 +34,7 @@ class PastureTask(Task):
         refuse_own_sheep(pasture)
         self.pasture, self.name, self.max_steps = pasture, pasture.name, pasture.max_rounds
         self.actions, self.is_noisy = 2, pasture.is_noisy
+        self.return_limits = -float(pasture.max_rounds), 0.0
         self.features = box_features([0.0] * len(INPUTS), [1.0] * len(INPUTS))
         ways_of(pasture)  # which may refuse the obstacles
 

@@ -53,6 +53,7 @@ class Floor(Task):
     """`plan` is drawn with north at the top. `cells[y, x]` is FREE, WALL or GOAL."""
 
     actions, max_steps = 4, 100
+    return_limits = 0.0, PRIZE
     plan: str
     discount: float
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -91,6 +92,7 @@ class Task(ABC):
     surveyed = 0, 0  # the episodes and steps that were played to choose the features
     good_return: float | None = None  # the mean return that counts as solved
     fewest_steps: float | None = None  # the optimum's mean over the starts: for judging alone
+    return_limits = -math.inf, math.inf  # of an episode that is scored, where they are known
     is_world = False  # a scenario: its features have no bounds, and it brings its own defaults
     team: TeamView | None = None  # if the simulator shows one dog's view, for a team to share
 
