@@ -45,9 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
             with interrupts.held():
                 neuron_file.save(policy, path)
             facts = {"file": str(path), "neurons": len(policy.values), "bytes": path.stat().st_size}
-            proviso = " if the sheep made no noise" if scenario.sheep_noise else ""
+            claim = "an optimal action in every solvable state"
+            if scenario.is_noisy:
+                claim = "at most 1% more rounds than the optimum under this noise, on average"
             line = (
                 "{file}: {neurons:,} neurons in {bytes:,} bytes, compressed from the solver.\n"
-                f"They take an optimal action in every solvable state{proviso}."
+                f"They take {claim}."
             )
             print(json.dumps(facts, indent=2) if arguments.json else line.format(**facts))

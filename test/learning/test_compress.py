@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import pytest
 pytest.importorskip("numba")
 
 from shepherd_ros.controllers import neuron_file
+from shepherd_ros.experiments.evaluation import evaluate
 from shepherd_ros.experiments.evaluation.grid.choosers import neuron_chooser
 from shepherd_ros.experiments.evaluation.grid.states import fates_of
 from shepherd_ros.learning import compress as compression
@@ -57,6 +59,15 @@ def test_every_result_is_optimal_and_smaller_than_the_last(scenario):
 def test_a_search_that_runs_out_of_effort_is_still_optimal(monkeypatch):
     monkeypatch.setattr(compression, "_GROWING_WORK", 10_000)
     assert_optimal_everywhere(compress(WALLED, effort=0))
+
+
+def test_with_noise_it_stays_near_the_optimum_under_that_noise():
+    """The dogs that are optimal without noise do not."""
+    calm = Scenario((7, 7), 1, [(3, 3)])
+    noisy = replace(calm, sheep_noise=0.3, max_rounds=5000)
+    own, other = (evaluate(noisy, compress(each, effort=0), 50_000) for each in (noisy, calm))
+    assert own.success == 1
+    assert own.excess <= 0.01 < other.excess
 
 
 def test_the_seed_decides_the_neurons():
