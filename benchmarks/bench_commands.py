@@ -161,7 +161,7 @@ CASES = (
     ("evaluate {file} {own} --starts 20", flock, sheep),
     ("solve {file}", states),
     ("compress {file} --effort 0 --out a.npz", states),
-    ("train {file} --learner gng-q --episodes 20000 --set condense_starts=0", states),
+    ("train {file} --learner gng-q --episodes 20000", states),
     ("train {file} --learner gng-q --episodes 50 --out a.npz", sheep),
     ("inspect {file}", grid_rooms, rooms),
     ("inspect {bag}", flock, sheep, rooms),

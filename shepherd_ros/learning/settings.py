@@ -17,6 +17,8 @@ RENAMED = {"rehearsals": "searches", "rehearsal_starts": "search_starts"}  # in 
 _SYMBOLS = {"k": "neighbours", "neighbors": "neighbours", "p": "power", **RENAMED}
 _HUGE = 1e9
 _MOST_STARTS = 10**7  # that are played at one go: each takes about 100 bytes
+# The episodes that each one of these takes, and how many any run may have.
+_AFFORDED = {"max_neurons": (10, 2000), "condense_starts": (1, 4000)}
 
 
 def setting(
@@ -152,12 +154,19 @@ def with_typed(settings: AnySettings, typed: Mapping[str, Any]) -> AnySettings:
 
 
 def stretched(settings: AnySettings, episodes: int) -> AnySettings:
-    """With another number of episodes, and as many insertions and points of the curve as before."""
+    """With another number of episodes, and as many insertions and points of the curve as before.
+
+    A short run also gets fewer neurons, which it learns better, and is condensed on fewer starts.
+    """
     if without_own(settings).get("growth") != "steady":
         return settings
     spans = {key: getattr(settings, key) for key in ("insertion_delay", "evaluate_every")}
     changes: dict[str, Any] = {
         key: span and max(span * episodes // settings.episodes, 1) for key, span in spans.items()
+    }
+    changes |= {
+        key: min(getattr(settings, key), max(episodes // cost, least))
+        for key, (cost, least) in _AFFORDED.items()
     }
     return dataclasses.replace(settings, episodes=episodes, **changes)
 

@@ -119,6 +119,16 @@ def test_the_defaults_have_no_cliff_as_the_field_grows():
         assert (sizes := [getattr(settings, key) for settings in chosen]) == sorted(sizes)
 
 
+def test_a_short_run_gets_fewer_neurons_and_starts_unless_they_are_set():
+    def sizes(**typed):
+        settings = Recipe.of("open-r3", "gng-q", typed).settings
+        return settings.max_neurons, settings.condense_starts
+
+    assert sizes(episodes=30_000) == (3000, 30_000)
+    assert sizes(episodes=10**7) == sizes()
+    assert sizes(episodes=100, max_neurons=9000, condense_starts=70_000) == (9000, 70_000)
+
+
 def test_tabular_q_learning_finds_the_optimum():
     score = evaluate(WALLED, train(WALLED, "q", {"test_starts": 1}).policy)
     assert score.success == 1
