@@ -20,8 +20,8 @@ _LEAF = 6  # neurons in a leaf, at most
 class Network(NamedTuple):
     """Neurons in k-d trees: one for all actions, or one for each if some values are NaN.
 
-    Tree t owns the slice `bounds[t]:bounds[t + 1]` of `rows`, `axes` and `cuts`. Its nodes count
-    from 1, node n has the children 2n and 2n + 1, and its leaves share its rows evenly.
+    Tree t owns the slice `bounds[t]:bounds[t + 1]` of `rows` and the arrays after it. Its nodes
+    count from 1, node n has the children 2n and 2n + 1, and its leaves share its rows evenly.
     """
 
     positions: Buffer
@@ -32,6 +32,7 @@ class Network(NamedTuple):
     rows: Buffer
     axes: Buffer
     cuts: Buffer
+    latest: Buffer  # the last row below a node
 
 
 class Search(NamedTuple):
@@ -51,7 +52,7 @@ def new_search(dimensions: int, neighbours: int, actions: int) -> Search:
 
 
 def plant(positions: Buffer, values: Buffer, power: float) -> Network:
-    """Build the trees, which takes about as long as sorting the neurons ten times."""
+    """Build the trees."""
     positions = np.array(positions, np.float64, order="C")
     values = np.array(values, np.float64, order="C")
     known = ~np.isnan(values.T)
@@ -62,23 +63,30 @@ def plant(positions: Buffer, values: Buffer, power: float) -> Network:
     return Network(positions, values, float(power), bounds, np.array(depths, np.int64), *trees)
 
 
-def _tree(positions: Buffer, rows: Buffer) -> tuple[int, Buffer, Buffer, Buffer]:
-    """Halve all the nodes of a level at once, each across its widest spread."""
-    count = len(rows)
-    depth = ((count - 1) // _LEAF).bit_length()
-    axes, cuts = np.zeros(count, np.int64), np.zeros(count)
+def _tree(positions: Buffer, rows: Buffer) -> tuple[int, Buffer, Buffer, Buffer, Buffer]:
+    """Halve all the nodes of a level at once, each across its widest spread.
+
+    A neuron's node and its rank along that node's axis make one integer, which sorts quickly.
+    """
+    count, columns = len(rows), np.ascontiguousarray(positions[rows].T)
+    depth, bits = ((count - 1) // _LEAF).bit_length(), count.bit_length()
+    (axes, latest), cuts = np.zeros((2, count), np.int64), np.zeros(count)
+    order, by_rank = np.arange(count), columns.argsort(axis=1)
+    ranks = np.empty_like(by_rank)
+    np.put_along_axis(ranks, by_rank, order[None], axis=1)
     for level in range(depth):
         nodes = slice(1 << level, 2 << level)
         edges = (np.arange((2 << level) + 1, dtype=np.int64) * count) >> (level + 1)
-        firsts, middles, points = edges[:-1:2], edges[1::2], positions[rows]
-        spread = np.maximum.reduceat(points, firsts) - np.minimum.reduceat(points, firsts)
-        axes[nodes] = spread.argmax(axis=1)
-        owner = np.arange(1 << level).repeat(np.diff(edges[::2]))
-        along = points[np.arange(count), axes[nodes][owner]]
-        order = np.lexsort((along, owner))
-        rows = rows[order]
-        cuts[nodes] = (along[order[middles - 1]] + along[order[middles]]) / 2
-    return depth, rows.astype(np.int64), axes, cuts
+        firsts, middles, points = edges[:-1:2], edges[1::2], columns.take(order, axis=1)
+        spread = np.maximum.reduceat(points, firsts, 1) - np.minimum.reduceat(points, firsts, 1)
+        axes[nodes] = widest = spread.argmax(axis=0)
+        latest[nodes] = rows[np.maximum.reduceat(order, firsts)]
+        sizes = edges[2::2] - firsts
+        line = (widest * count).repeat(sizes)
+        keys = np.sort((firsts << bits).repeat(sizes) + ranks.take(line + order))
+        order = by_rank.take(line + (keys & ((1 << bits) - 1)))
+        cuts[nodes] = (columns[widest, order[middles - 1]] + columns[widest, order[middles]]) / 2
+    return depth, rows[order].astype(np.int64), axes, cuts, latest
 
 
 def best_action(network: Network, search: Search) -> int:
@@ -140,17 +148,24 @@ def consider(positions: Buffer, neuron: int, search: Search) -> None:
 
 def find_nearest(network: Network, tree: int, search: Search) -> None:
     """The same result as considering every neuron of the tree, from a few of its leaves."""
+    forget(search)
+    consider_from(network, tree, 0, search)
+
+
+def consider_from(network: Network, tree: int, first: int, search: Search) -> None:
+    """Go on with a search, among the tree's neurons from row `first` on."""
     base, depth = network.bounds[tree], network.depths[tree]
     count, leaves = network.bounds[tree + 1] - base, 1 << depth
     point, axes, cuts, last = search.point, network.axes, network.cuts, len(search.gaps) - 1
-    forget(search)
     node = 1
     while node > 0:
-        while node < leaves:
+        while node < leaves and (first == 0 or network.latest[base + node] >= first):
             node = 2 * node + (point[axes[base + node]] > cuts[base + node])
-        leaf = node - leaves
-        for i in range(base + (leaf * count >> depth), base + ((leaf + 1) * count >> depth)):
-            consider(network.positions, network.rows[i], search)
+        if node >= leaves:
+            leaf = node - leaves
+            for i in range(base + (leaf * count >> depth), base + ((leaf + 1) * count >> depth)):
+                if first == 0 or network.rows[i] >= first:
+                    consider(network.positions, network.rows[i], search)
         # Climb to the next cut whose far side is unvisited and may hold a nearer neuron.
         while node > 1:
             beyond = point[axes[base + (node >> 1)]] - cuts[base + (node >> 1)]

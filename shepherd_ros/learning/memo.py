@@ -16,12 +16,14 @@ from shepherd_ros.learning.tasks import callbacks, classic, grid, rooms  # noqa:
 from shepherd_ros.learning.tasks.task import Simulator, Task
 from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
+from shepherd_ros.support.prefetch import prefetch
 from shepherd_ros.world.endings import RUNNING, TIMEOUT
 from shepherd_ros.world.features import Features, rescale
 
 PASSING_ROWS = 2
 NEVER_LOOKED_UP = 0
 _BYTES = 400_000_000
+_FEW_ACTIONS = 5
 _MIXER = 0x2545F4914F6CDD1D
 # numba would make a float of a number that is now signed and now not.
 signed = cast(Callable[[Any], int], np.int64)
@@ -80,6 +82,15 @@ def step(memo: Memo, state: int, action: int, key: int) -> tuple[int, float, int
     if is_certain and min(state, after) >= PASSING_ROWS:
         row.after[action], row.rewards[action], row.outcomes[action] = after, reward, outcome
     return after, reward, outcome
+
+
+@compiled.inlined
+def look_ahead(memo: Memo, state: int) -> None:
+    """Have the rows that may come next loaded while an action is chosen. They lie far apart."""
+    after = memo.rows[state].after
+    if len(after) <= _FEW_ACTIONS:
+        for action in range(len(after)):
+            prefetch(memo.rows[after[action]])
 
 
 @compiled.inlined

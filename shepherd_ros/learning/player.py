@@ -67,6 +67,7 @@ class _Actor(NamedTuple):
     search: Search
     exploration: float
     version: int
+    takes_shortcuts: bool  # where an earlier episode has been, the rest is known
 
 
 class Player:
@@ -79,7 +80,9 @@ class Player:
 
     @cached_property
     def _memo(self) -> Memo:
-        return new_memo(self.task, [("action", np.uint32)])
+        """`left` is the steps from a state to the `ending`, or 0 until an episode has shown it."""
+        known = [("action", np.uint32), ("left", np.uint32), ("ending", np.uint32)]
+        return new_memo(self.task, [*known, ("to_earn", np.float64)])
 
     def score(self, policy: Policy, playlist: Playlist, exploration: float = 0.0) -> TaskScore:
         return self.score_of(self.charged(policy, playlist, exploration))
@@ -122,7 +125,8 @@ class Player:
         if policy is not self._latest:
             self._latest, self._version = policy, self._version + 1
         search, count = policy.new_search(), len(playlist.numbers)
-        actor = _Actor(policy.network, policy.features, search, float(exploration), self._version)
+        manner = float(exploration), self._version, not (exploration or room or self.task.is_noisy)
+        actor = _Actor(policy.network, policy.features, search, *manner)
         endings = Endings(np.zeros(count, bool), np.zeros(count, np.int64), np.zeros(count))
         before, after = np.empty((2, room, len(search.point)))
         actions, outcomes = np.empty((2, room), np.int64)
@@ -156,13 +160,17 @@ def _play(
     for i in range(len(playlist.numbers)):
         key = round_key(playlist.seed, playlist.numbers[i], playlist.stream)
         state, outcome = start(memo, key)
-        steps, earned = 0, 0.0
+        first, steps, earned, is_linked = state, 0, 0.0, actor.takes_shortcuts
         while outcome == RUNNING and steps < playlist.max_steps[i]:
+            greedy, row = _greedy(memo, actor, state), memo.rows[state]
+            if actor.takes_shortcuts and 0 < row.left <= playlist.max_steps[i] - steps:
+                steps, earned, outcome = steps + row.left, earned + row.to_earn, signed(row.ending)
+                break
             steps += 1
             draw = absorb(key, steps)
-            greedy = _greedy(memo, actor, state)
             action = explore(greedy, len(actor.search.q), actor.exploration, draw)
             after, reward, outcome = step(memo, state, action, draw)
+            is_linked &= row.after[action] > 0
             if len(log.actions):
                 for axis in range(memo.observations.shape[1]):
                     log.before[logged, axis] = memo.observations[state, axis]
@@ -173,6 +181,8 @@ def _play(
             state, earned = after, earned + reward
         if outcome == ABORTED:
             return
+        if is_linked and outcome != RUNNING:
+            _remember(memo, first, steps, earned, outcome)
         endings.successes[i] = memo.simulator.is_success(outcome)
         endings.steps[i], endings.returns[i] = steps, earned
 
@@ -183,4 +193,15 @@ def _greedy(memo: Memo, actor: _Actor, state: int) -> int:
     if row.version != actor.version:
         locate(memo, state, actor.features, actor.search.point)
         row.action, row.version = network.best_action(actor.neurons, actor.search), actor.version
+        row.left = 0
     return signed(row.action)
+
+
+@compiled.inlined
+def _remember(memo: Memo, state: int, steps: int, earned: float, outcome: int) -> None:
+    """Tell the states of an episode that began in `state` how it went on from each."""
+    while steps > 0 and memo.rows[state].left == 0:
+        row = memo.rows[state]
+        row.left, row.to_earn, row.ending = steps, earned, outcome
+        state, steps = signed(row.after[row.action]), steps - 1
+        earned -= row.rewards[row.action]

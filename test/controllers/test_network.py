@@ -30,6 +30,10 @@ def test_the_tree_finds_the_nearest_neurons_with_the_earlier_first(seed, count, 
         network.find_nearest(trees, 0, search)
         nearest = np.argsort(((positions - point) ** 2).sum(axis=1), kind="stable").tolist()
         assert search.found.tolist() == [*nearest, *[-1] * k][:k]
+        first = int(rng.integers(count))
+        network.forget(search)
+        network.consider_from(trees, 0, first, search)
+        assert search.found.tolist() == [*(row for row in nearest if row >= first), *[-1] * k][:k]
 
 
 @pytest.mark.parametrize(("power", "share"), [(0, 1 / 2), (1, 3 / 4), (3, 27 / 28), (5000, 1)])

@@ -96,6 +96,32 @@ def test_the_memo_changes_nothing_however_small(scenario, monkeypatch):
     assert logs[0] == logs[1] == logs[2]
 
 
+@pytest.mark.parametrize("size", [10**8, 10**4])
+@pytest.mark.parametrize("noise", [0, 0.2])
+def test_remembered_endings_are_those_of_episodes_played_step_by_step(noise, size, monkeypatch):
+    monkeypatch.setattr(memo, "_BYTES", size)
+    field, rng = Scenario((7, 7), 1, [(3, 3)], sheep_noise=noise), np.random.default_rng(0)
+    player = Player(Herding(field))
+    playlist = Playlist.of(0, TEST, range(2000), 1)._replace(max_steps=rng.integers(1, 20, 2000))
+    for episodes in 300, 3000:
+        brief = {"episodes": episodes, "condense_starts": 0, "test_starts": 1}
+        policy = train(field, "gng-q", brief | {"evaluate_every": episodes}).policy
+        endings = player.play(policy, playlist)
+        assert 0 < endings.successes.mean() < 1
+        assert np.array_equal(endings, player.record(policy, playlist)[0])
+
+
+@pytest.mark.parametrize("insertion", ["sample", "halfway", "clone"])
+@pytest.mark.parametrize("learner", ["gng-q", "i-gng-q"])
+def test_a_growing_gas_learns_the_same_without_the_memo(learner, insertion, monkeypatch):
+    brief = {"episodes": 400, "insertion": insertion, "insertion_delay": 20, "test_starts": 1}
+    brief |= {"condense_starts": 0, "evaluate_every": 400, "validation_starts": 1}
+    remembered = train("arena", learner, brief).policy
+    monkeypatch.setattr(memo, "_BYTES", 0)
+    assert len(remembered.values) > 100
+    assert np.array_equal(train("arena", learner, brief).policy.values, remembered.values)
+
+
 def test_a_learner_knows_only_the_states_that_it_has_reached():
     listed = Scenario((21, 21), 1, [(10, 10)], dogs=[(0, 0)], sheep=[(15, 15)])
     result = train(listed, "q", {"episodes": 50, "max_steps": 3, "test_starts": 1})

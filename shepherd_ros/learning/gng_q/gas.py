@@ -92,7 +92,7 @@ def remove_isolated(gas: Gas) -> Gas:
 
 
 def _take(gas: Gas, rows: Array) -> Gas:
-    taken = Gas(*(array[rows] for array in gas))
+    taken = Gas(*(array.take(rows, axis=0) for array in gas))
     return taken._replace(ages=taken.ages.take(rows, axis=1)) if gas.ages.shape[1] else taken
 
 

@@ -19,7 +19,7 @@ from shepherd_ros.learning.gng_q.rule import (
     mark,
     value_error,
 )
-from shepherd_ros.learning.memo import Memo, start, step
+from shepherd_ros.learning.memo import Memo, look_ahead, start, step
 from shepherd_ros.learning.player import LEARNING, explore
 from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
@@ -53,6 +53,7 @@ def learn(
                 greedy = _any_best(gas.values, neuron, greedy, absorb(draw, -1))
             action = explore(greedy, actions, rule.exploration, draw)
             after, reward, outcome = step(memo, state, action, draw)
+            look_ahead(memo, after)
 
             # Observe the subsequent state, and identify its nearest neuron.
             next_neuron = finder.find(memo, after)

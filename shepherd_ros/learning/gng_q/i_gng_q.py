@@ -21,7 +21,7 @@ from shepherd_ros.learning.gng_q.rule import (
     mark,
     value_error,
 )
-from shepherd_ros.learning.memo import Memo, start, step
+from shepherd_ros.learning.memo import Memo, look_ahead, start, step
 from shepherd_ros.learning.player import LEARNING, explore
 from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
@@ -52,6 +52,7 @@ def learn(
             greedy, top = ahead if rule.choose_ahead else best_blend(gas.values, row)
             action = explore(greedy, actions, rule.exploration, draw)
             after, reward, outcome = step(memo, state, action, draw)
+            look_ahead(memo, after)
 
             # Observe the subsequent state, and determine its nearest neurons.
             next_neuron = finder.find(memo, after)

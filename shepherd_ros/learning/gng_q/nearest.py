@@ -1,4 +1,8 @@
-"""Which neurons a state belongs to. The answer stays in the memo until the neurons change."""
+"""Which neurons a state belongs to. The answer stays in the memo.
+
+A row's `version` is the number of neurons that it has been compared with. So as the gas grows,
+a state is compared with the new neurons alone.
+"""
 
 from __future__ import annotations
 
@@ -30,18 +34,20 @@ class NearestNeurons(NamedTuple):
     has_tree: bool
     tree: Network
     search: Search
-    version: int  # a new one for each layout of the neurons
 
     def find(self, memo: Memo, state: int) -> int:
         """The nearest neuron. It leaves the others and their weights in the state's row."""
         row, search = memo.rows[state], self.search
-        if row.version != self.version:
+        known = signed(row.version)
+        if known != len(self.positions):
             locate(memo, state, self.features, search.point)
+            network.forget(search)
+            for i in range(min(known, len(row.nearest))):
+                network.consider(self.positions, signed(row.nearest[i]), search)
             if self.has_tree:
-                network.find_nearest(self.tree, 0, search)
+                network.consider_from(self.tree, 0, known, search)
             else:
-                network.forget(search)
-                for neuron in range(len(self.positions)):
+                for neuron in range(known, len(self.positions)):
                     network.consider(self.positions, neuron, search)
             for i in range(len(row.nearest)):
                 row.nearest[i] = max(search.found[i], 0)  # one that is missing weighs nothing
@@ -51,12 +57,12 @@ class NearestNeurons(NamedTuple):
                 network.weigh(search, self.tree.power)
             for i in range(len(row.weights)):
                 row.weights[i] = search.weights[i]
-            row.version = self.version
+            row.version = len(self.positions)
         return signed(row.nearest[0])
 
 
 def nearest_neurons(
-    memo: Memo, features: Features, positions: Array, power: float, version: int, *, is_still: bool
+    memo: Memo, features: Features, positions: Array, power: float, *, is_still: bool
 ) -> NearestNeurons:
     """Neurons that are not still may move within `positions`, and are searched one by one."""
     has_tree = is_still and len(positions) >= _TREE_FROM
@@ -64,7 +70,7 @@ def nearest_neurons(
     tree = network.plant(planted, np.zeros((len(planted), 1)), power)
     found, weighed = (memo.rows[key].shape[1] for key in ("nearest", "weights"))
     search = network.new_search(positions.shape[1], found, 1)._replace(weights=np.ones(weighed))
-    return NearestNeurons(features, positions, has_tree, tree, search, version)
+    return NearestNeurons(features, positions, has_tree, tree, search)
 
 
 def live_network(positions: Array, values: Array, power: float, *, is_still: bool) -> Network:

@@ -22,7 +22,7 @@ from shepherd_ros.learning.gng_q.nearest import (
 )
 from shepherd_ros.learning.gng_q.rule import Rule, new_traces
 from shepherd_ros.learning.learner import Learner
-from shepherd_ros.learning.memo import PASSING_ROWS, Memo, enter, new_memo
+from shepherd_ros.learning.memo import NEVER_LOOKED_UP, PASSING_ROWS, Memo, enter, new_memo
 from shepherd_ros.learning.settings import GasSettings, QSettings, Settings, with_defaults
 from shepherd_ros.learning.tasks.callbacks import CallbackGuard, rewarded
 from shepherd_ros.learning.tasks.grid import Herding
@@ -49,9 +49,10 @@ class FixedQ(Learner):
         self.tuning = tuning = with_defaults(GasSettings, dataclasses.asdict(settings))
         self._algorithm = gng_q.learn if tuning.neighbours == 1 else i_gng_q.learn
         self._repair_from = settings.episodes - int(settings.repair * settings.episodes)
-        self.memo, self._layouts, self._guard = self.new_memo(), 0, CallbackGuard()
+        self.memo, self._guard = self.new_memo(), CallbackGuard()
         is_connected = tuning.connections != "none"
-        self.adopt(new_gas(self.place(), task.actions, tuning.initial_value, is_connected))
+        self.gas = new_gas(self.place(), task.actions, tuning.initial_value, is_connected)
+        self.adopt(self.gas)
 
     @classmethod
     def preset(cls, task: Task, name: str) -> Settings:
@@ -72,12 +73,13 @@ class FixedQ(Learner):
         return new_memo(self.task, fields, 0 if self.tuning.movement else None)
 
     def new_finder(self) -> Finder:
-        self._layouts += 1
-        layout = self.task.features, self.gas.positions, self.tuning.power, self._layouts
+        layout = self.task.features, self.gas.positions, self.tuning.power
         return nearest_neurons(self.memo, *layout, is_still=not self.tuning.movement)
 
     def adopt(self, gas: Gas) -> None:
         """Go on with these neurons."""
+        if not np.array_equal(self.gas.positions, gas.positions[: len(self.gas.positions)]):
+            self.memo.rows["version"][: self.memo.used[0]] = NEVER_LOOKED_UP
         self.gas, traced = gas, len(gas.errors) if self.tuning.trace_decay else 0
         self._traces, self._finder = new_traces(traced, self.task.actions), self.new_finder()
         if self.task.team:
