@@ -37,13 +37,34 @@ def bare_seconds(scenario):
     return seconds(lambda: wander(board, dogs, sheep, actions)) / rounds
 
 
-def expansion_rate(name):
+@compiled.kernel
+def try_moves(board, dogs, sheep, rows, actions):
+    """A round from each of these rows of states, and nothing else."""
+    next_dogs, next_sheep = dogs[0].copy(), sheep[0].copy()
+    for i, row in enumerate(rows):
+        play_round(board, dogs[row], sheep[row], actions[i], next_dogs, next_sheep)
+
+
+def working_seconds(scenario, episodes):
+    """The same from the states that the planner passes through, where its dogs are at work."""
+    handler, board = lookup.load("planner", scenario), scenario.arrays()[0]
+    states = [now.state for episode in episodes for now in handler.play(scenario, 0, episode)]
+    dogs = np.array([scenario.spots(state.dogs) for state in states])
+    sheep = np.array([scenario.spots(state.sheep) for state in states])
+    rng, rounds = np.random.default_rng(0), 2_000_000 // scenario.sheep_count
+    rows, actions = rng.integers(0, len(states), rounds), rng.integers(0, 5, (rounds, len(dogs[0])))
+    return seconds(lambda: try_moves(board, dogs, sheep, rows, actions)) / rounds
+
+
+def expansion_rates(name):
     """Whole first plans, with all that they need besides the expansions."""
     scenario = Scenario.load(name)
     dog, starts = PlannerDog(scenario), [scenario.start(0, episode) for episode in range(4)]
     took = seconds(lambda: [(dog.reset(), dog.act(start)) for start in starts], 1)
     what = f"planner expansions / bare compiled rules, {name}"
-    return Ratio(what, dog.expansions / took, 1 / bare_seconds(scenario), "states/s", at_least=0.25)
+    yield Ratio(what, dog.expansions / took, 1 / bare_seconds(scenario), "states/s", at_least=0.25)
+    what = f"planner expansions / bare compiled rules on the planner's states, {name}"
+    yield Ratio(what, dog.expansions / took, 1 / working_seconds(scenario, range(4)), "states/s")
 
 
 def play(scenario, rounds=None):
@@ -71,6 +92,7 @@ def command():
 
 
 def run():
-    yield from map(expansion_rate, ("pen", "gate", "maze", "flock"))
+    for name in ("pen", "gate", "maze", "flock"):
+        yield from expansion_rates(name)
     yield from large_flocks()
     yield from command()
