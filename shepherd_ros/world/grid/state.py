@@ -69,8 +69,3 @@ class State:
 
     def __hash__(self) -> int:
         return hash((self.dogs, frozenset(self.sheep)))
-
-
-def state_in(dogs: Any, sheep: Any, row: int) -> State:
-    """One row of two arrays of cells."""
-    return State(dogs[row].tolist(), sheep[row].tolist())
