@@ -53,7 +53,8 @@ if(NOT MESSAGES_ONLY)
     get_filename_component(folder "${source}" DIRECTORY)
     install(FILES "${source}" DESTINATION "${site_packages}/${folder}")
   endforeach()
-  install(DIRECTORY config msg srv DESTINATION "${site_packages}/${PROJECT_NAME}/share")
+  install(DIRECTORY config examples msg srv DESTINATION "${site_packages}/${PROJECT_NAME}/share"
+    PATTERN "__pycache__" EXCLUDE)
   install(DIRECTORY config launch DESTINATION "share/${PROJECT_NAME}"
     PATTERN "__pycache__" EXCLUDE)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
-SHARED = ("config", "launch", "msg", "srv", "CMakeLists.txt", "package.xml")
+SHARED = ("config", "examples", "launch", "msg", "srv", "CMakeLists.txt", "package.xml")
 
 # ROS 2 Jazzy as built by the ros-python-wheels project. These pin the rest to their minor version.
 ROS_WHEELS = {

@@ -30,6 +30,7 @@ COMMANDS = {
     "call": "anchor, arm, stop or release the robots of a run",
     "sweep": "run a study from a YAML file",
     "reproduce": "run the papers' experiments",
+    "examples": "copy the manual's example dogs, sheep, learners and rewards to a folder",
     "warm": "compile now what the other commands would compile on their first run",
     "node": "start one node alone, as 'ros2 run shepherd_ros NAME' does",
 }
