@@ -117,7 +117,16 @@ def test_the_reward_sees_the_real_rounds(learner):
         assert (each.outcome is Outcome.SOLVED) == (each.after.sheep == ((2, 2),))
         assert (each.reward < -1) == (each.outcome is Outcome.LOST)
     assert len({each.before.sheep for each in steps}) == 8  # on all sides, so none is turned
-    assert len({(each.before, each.actions) for each in steps}) == len(steps)  # it is remembered
+    known = {(each.before, each.actions) for each in steps}
+    assert len(steps) == len(known) + min(len(known), 200)  # it is remembered, after a check
+
+
+@pytest.mark.parametrize("learner", ["gng-q", SARSA], ids=["gng-q", "own"])
+def test_a_reward_that_would_be_remembered_wrongly_is_refused(learner):
+    rng, visits = np.random.default_rng(0), itertools.count(1)
+    for reward in (lambda step: -1 - (rng.random() < 0.1), lambda step: 1 / next(visits)):
+        with pytest.raises(CodeError, match="must depend on the step alone"):
+            train(FIELD, learner, BRIEF | {"episodes": 200}, reward=reward)
 
 
 @pytest.mark.parametrize("learner", ["gng-q", SARSA], ids=["gng-q", "own"])

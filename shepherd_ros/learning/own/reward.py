@@ -18,6 +18,7 @@ from shepherd_ros.world.endings import never_arriving
 
 _PREFIX = "reward_"  # of the settings that are its keywords
 _LARGEST = 1e9
+_ASKED_TWICE = 200  # steps, where the answers are remembered
 # These would work against the reward, so they stay off.
 _FOR_ROUNDS = {
     "baseline": "it is an estimate of the rounds to go",
@@ -69,7 +70,25 @@ def reward_of(code: OwnCode, task: Task, settings: Settings) -> Reward:
             place_of(call),
         )
 
-    return reward
+    return _repeatable(reward, code) if task.state_count else reward
+
+
+def _repeatable(reward: Reward, code: OwnCode) -> Reward:
+    """Where states recur, a step's first reward is kept, which would freeze a draw or a count."""
+    doubts = iter(range(_ASKED_TWICE))
+
+    def checked(step: RewardStep) -> float:
+        answer = reward(step)
+        if next(doubts, None) is not None and (again := reward(step)) != answer:
+            raise RewardError(
+                f"reward {code.name} returned {answer} and then {again} for {_words(step)}. On "
+                "the grid a step's reward is remembered, so it must depend on the step alone. "
+                "Add chance, or a bonus for new states, in a learner of your own.",
+                place_of(code.call),
+            )
+        return answer
+
+    return checked
 
 
 def _is_number(answer: Any) -> bool:
