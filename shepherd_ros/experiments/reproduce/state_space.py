@@ -11,7 +11,7 @@ import numpy as np
 
 from shepherd_ros.experiments.pictures import new_figure, save_formats
 from shepherd_ros.experiments.sweep.tables import markdown
-from shepherd_ros.world import Scenario
+from shepherd_ros.world.grid.spec import Spec
 
 _SIDE, _MOST_STATES = 10, "9.407e+157"
 
@@ -19,9 +19,7 @@ _SIDE, _MOST_STATES = 10, "9.407e+157"
 def report(folder: Path) -> Iterator[str]:
     cells = [(x, y) for x in range(_SIDE) for y in range(_SIDE)]
     counts = {
-        (dogs, sheep): Scenario(
-            (_SIDE, _SIDE), 1, cells, cells[:dogs], cells[dogs : dogs + sheep]
-        ).state_count
+        (dogs, sheep): Spec((_SIDE, _SIDE), 1, cells[:sheep], dogs, sheep, max_rounds=1).state_count
         for dogs in range(1, len(cells))
         for sheep in range(1, len(cells) - dogs + 1)
     }
