@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib import style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from shepherd_ros import outputs
@@ -67,6 +68,19 @@ def add_legend(axes: Any, keys: Sequence[Any], width: float, **place: Any) -> fl
     place = place or {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
     axes.legend(keys, names, ncol=-(-len(keys) // rows), borderaxespad=0.1, **place)
     return rows * _ROW
+
+
+@paper_style()
+def fix_layout(figure: Any) -> None:
+    """Place the panels once. Each saving would do that anew, and draw everything twice for it."""
+    FigureCanvasAgg(figure)
+    figure.set_dpi(DPI)
+    if hasattr(figure, "get_layout_engine"):
+        figure.get_layout_engine().execute(figure)
+        figure.set_layout_engine(None)
+    else:  # before matplotlib 3.6
+        figure.execute_constrained_layout()
+        figure.set_constrained_layout(False)
 
 
 @paper_style()

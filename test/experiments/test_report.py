@@ -25,7 +25,7 @@ def words_of(parts):
 @pytest.fixture
 def cut_short(tmp_path, monkeypatch):
     """A full run of the office that has seeds 0, 1 and 3, and a part of seed 2."""
-    monkeypatch.setattr(report, "write_plots", lambda _: None)  # which is slow
+    monkeypatch.setattr(report, "write_plots", lambda *_: None)  # which is slow
     (folder := tmp_path / "r" / "office").mkdir(parents=True)
     sweep = file.load("office")
     Origin.begin(sweep, True, folder, False)

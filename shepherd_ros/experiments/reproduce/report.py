@@ -16,6 +16,7 @@ from shepherd_ros.experiments.sweep.plots import write_plots
 from shepherd_ros.experiments.sweep.runner import complete
 from shepherd_ros.experiments.sweep.sources import software
 from shepherd_ros.experiments.sweep.store import SweepResults
+from shepherd_ros.support.cores import usable_cores
 from shepherd_ros.support.errors import InputError
 from shepherd_ros.support.progress import progress
 from shepherd_ros.support.values import Value
@@ -105,7 +106,7 @@ def report_so_far(names: Sequence[str], out: str | os.PathLike[str]) -> tuple[Pa
             results = SweepResults(sweep, own, records, {})
             if name not in CHARTS:
                 with progress("plotting"):
-                    write_plots(results)
+                    write_plots(results, usable_cores())
             _write_measured(made, results)
     if not (report := folder / "report.md").exists():
         raise InputError(" ".join([*lines, "There is nothing to report yet."]))

@@ -25,6 +25,7 @@ class Place(NamedTuple):
     submit: Callable[..., Future[Any]]  # as a pool's
     share: Callable[[Any], Any]  # prepares a dict that many runs need, so that it is sent once
     everywhere: Callable[..., list[Any]]  # lists a function's results on all the machines
+    cores: int = 1  # of this machine, for the pictures
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def open_place(jobs: int, scheduler: str | None = None) -> Iterator[Place]:
     if scheduler is None:
         with closing(_new_pool(jobs)) as pool:
             pool.keep_idle(min(jobs, _EARLY))
-            yield Place(pool.submit, dict, lambda call, *given: [call(*given)])
+            yield Place(pool.submit, dict, lambda call, *given: [call(*given)], jobs)
         return
     with _connect(scheduler) as client:
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,7 +18,7 @@ from shepherd_ros.experiments.pictures import (
     literal,
     new_figure,
     paper_style,
-    save_formats,
+    save_many,
 )
 from shepherd_ros.experiments.sweep.comparisons import LineChart, comparisons
 from shepherd_ros.experiments.sweep.figures import axis_label
@@ -25,7 +27,7 @@ from shepherd_ros.experiments.sweep.stats import Estimate, estimate
 from shepherd_ros.experiments.sweep.store import SweepResults
 from shepherd_ros.experiments.sweep.tables import headline
 
-_MOST_ARMS = 40  # in one picture
+_MOST_ARMS = 56  # in one picture, which is then as high as the text of a page
 _MOST_LINES = 10
 _MOST_EFFECTS = 15
 _MOST_PICTURES = 40  # of one kind
@@ -38,23 +40,22 @@ Pictures = Iterator[tuple[str, Any]]
 
 
 @paper_style()
-def write_plots(results: SweepResults) -> list[Path]:
-    paths: list[Path] = []
+def write_plots(results: SweepResults, cores: int = 1) -> None:
+    figures: dict[Path, Any] = {}
     for kind in (_summaries, _comparisons, _curves, _effects):
         for _, (name, figure) in zip(range(_MOST_PICTURES), kind(results), strict=False):
             stem = re.sub(r"[^\w.-]+", "-", name.lower()).strip("-")[:100]
-            while results.folder / f"{stem}.png" in paths:
+            while results.folder / stem in figures:
                 stem += "_"
-            paths += save_formats(figure, results.folder / stem)
-    return paths
+            figures[results.folder / stem] = figure
+    save_many(figures, cores)
 
 
 def _summaries(results: SweepResults) -> Pictures:
     """A row for each arm: its seeds as dots, and their mean with its interval."""
     names, everything = _few(headline(results)), results.sweep.arms
     has_tasks = len({arm.task for arm in everything}) > 1
-    for first in range(0, len(everything) if names else 0, _MOST_ARMS):
-        arms = everything[first : first + _MOST_ARMS]
+    for page, arms in enumerate(_pages(everything) if names else [], 1):
         texts = labels(f"{arm.task}: " * has_tasks + arm.label for arm in arms)
         rows = [text[:70] + _gaps(results, [arm]) for text, arm in zip(texts, arms, strict=True)]
         figure, panels = new_figure(len(names), len(names))
@@ -71,7 +72,14 @@ def _summaries(results: SweepResults) -> Pictures:
             axes.set_xlabel(axis_label(name).replace(" (", "\n("))
             axes.grid(axis="y")
         panels[0].set_yticklabels(rows)
-        yield f"summary-{1 + first // _MOST_ARMS}" if first else "summary", figure
+        yield f"summary-{page}" if page > 1 else "summary", figure
+
+
+def _pages(arms: Sequence[Arm]) -> list[Sequence[Arm]]:
+    """As few as will do, and equally full, so that no row is left alone on the last."""
+    count = math.ceil(len(arms) / _MOST_ARMS)
+    ends = [len(arms) * page // count for page in range(count + 1)]
+    return [arms[first:end] for first, end in itertools.pairwise(ends)]
 
 
 def _comparisons(results: SweepResults) -> Pictures:
