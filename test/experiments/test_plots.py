@@ -11,6 +11,7 @@ from shepherd_ros.experiments import curve_plots, pictures
 from shepherd_ros.experiments.evaluation import Evaluator, plots
 from shepherd_ros.experiments.evaluation.scores import Score
 from shepherd_ros.learning.training import Point, Recipe, Training
+from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.world import Scenario
 
 
@@ -44,13 +45,32 @@ def test_bands_that_overlap_do_not_hide_their_curves(count):
     assert 0.499 < math.prod(1 - band.get_alpha() for band in axes.collections) < 0.81
 
 
+def test_other_processes_save_the_same_bytes_and_report_a_failure(tmp_path, monkeypatch):
+    def figure():
+        made, (axes,) = pictures.new_figure(1, 1, 0.1)
+        axes.set(xticks=[], yticks=[], title="a")
+        return made
+
+    monkeypatch.setattr(pictures, "_WORTH_A_PROCESS", 1)
+    pictures.save_many({tmp_path / "here": figure()}, 2)
+    monkeypatch.setattr(pictures, "fix_layout", None)  # so this process cannot
+    with pytest.raises(ShepherdError, match="cannot be written"):
+        pictures.save_many({tmp_path / "there": figure(), tmp_path / "no/folder": figure()}, 2)
+    for end in ("png", "pdf", "svg"):
+        assert (tmp_path / f"here.{end}").read_bytes() == (tmp_path / f"there.{end}").read_bytes()
+
+
 def test_a_learning_curve_lies_on_bands_within_what_is_possible(monkeypatch):
     settings = {"episodes": 200, "evaluate_every": 50, "validation_starts": 8}
     training = Training(recipe := Recipe.of("arena", "q", settings))
     list(training.run())
-    for key, most in (("success", 1), ("mean_steps", recipe.task.max_steps)):
+    steps = recipe.task.max_steps
+    for key, least, most in (
+        ("success", 0, 1),
+        ("mean_steps", 0, steps),
+    ):
         bands = [(*curve_plots.band(it, key, recipe), getattr(it, key)) for it in training.curve]
-        assert all(0 <= low <= mean <= high <= most for low, high, mean in bands)
+        assert all(least <= low <= mean <= high <= most for low, high, mean in bands)
         assert any(low < high for low, high, _ in bands)
     known = Point(1, 1, 0, None, 50.0, -3.0, return_sd=math.sqrt(8))
     assert curve_plots.band(known, "mean_return", recipe) == pytest.approx((-5.365, -0.635), 1e-3)

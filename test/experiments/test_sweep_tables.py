@@ -14,7 +14,8 @@ pytest.importorskip("numba")
 
 from scipy import stats as scipy_stats
 
-from shepherd_ros.experiments.sweep import file, plots, run, stats, store, tables
+from shepherd_ros.experiments import pictures
+from shepherd_ros.experiments.sweep import file, plots, run, runner, stats, store, tables
 from shepherd_ros.experiments.sweep.plan import Arm, Sweep
 
 LIMIT = 100
@@ -106,7 +107,7 @@ def test_no_table_holds_an_impossible_interval(sweep, tmp_path_factory, pairs):
 @pytest.fixture
 def drawn(monkeypatch):
     figures = {}
-    monkeypatch.setattr(plots, "save_formats", lambda it, at: figures.update({at.name: it}) or [])
+    monkeypatch.setattr(pictures, "save_formats", lambda it, at: figures.update({at.name: it}))
     return figures
 
 
@@ -144,6 +145,40 @@ def test_the_pictures_have_a_line_and_a_possible_band_for_each_method(sweep, tmp
     for axes, most in (rounds, LIMIT), (success, 1), (curves[0], LIMIT), (curves[1], 1):
         weak, _ = (band.get_paths()[0].vertices[:, 1] for band in axes.collections)
         assert (weak.min(), weak.max()) == (0, most)
+
+
+@pytest.mark.parametrize(("arms", "rows"), [(45, [45]), (57, [28, 29])])
+def test_a_summary_fills_one_picture_or_is_shared_evenly(arms, rows, tmp_path, drawn):
+    sweep = Sweep("s", [Arm("t", f"m{i}", {}, (), {"i": i}) for i in range(arms)], [0])
+    records = {key: {"figures": {"mean_steps": 1}, "curve": {}} for key in sweep.runs()}
+    plots.write_plots(store.SweepResults(sweep, tmp_path, records, {}))
+    assert [len(figure.axes[0].get_yticks()) for figure in drawn.values()] == rows
+
+
+@pytest.mark.parametrize(
+    ("lines", "advised"),
+    [
+        ("scenarios: big.yaml\ncontrollers: planner", 2),
+        ("scenarios: big.yaml\ncontrollers: planner\nstarts: 1000", None),
+        ("scenarios: pen\ncontrollers: planner", None),
+        ("scenarios: scatter\ncontrollers: [lama, dog.py]", 100),
+        ("scenarios: scatter\ncontrollers: lama", None),
+    ],
+)
+def test_a_default_of_starts_that_may_take_hours_is_announced(lines, advised, tmp_path, capsys):
+    targets = [[x, y] for x in range(20, 38) for y in range(20, 38)]
+    (tmp_path / "big.yaml").write_text(
+        f"size: [60, 60]\nsheep_range: 2\nsheep: 300\ntargets: {targets}"
+    )
+    (tmp_path / "dog.py").touch()
+    (path := tmp_path / "s.yaml").write_text(lines)
+    sweep = file.load(path)
+    assert {arm.recipe["starts"] for arm in sweep.arms} == {1000}
+    runner.announce_long_runs(sweep, sweep.runs())
+    assert not capsys.readouterr().err  # all are done
+    runner.announce_long_runs(sweep, {})
+    told = capsys.readouterr().err
+    assert f"add 'starts: {advised}'" in told if advised else not told
 
 
 def test_the_rounds_saved_charge_for_failures_too(tmp_path):

@@ -32,7 +32,7 @@ def axis_label(figure: str) -> str:
     return _WORDS.get(figure, heading(figure).replace("_", " "))
 
 
-def limits(figure: str, most_rounds: float, is_noisy: bool) -> Interval:
+def limits(figure: str, most_rounds: float, returns: Interval, is_noisy: bool) -> Interval:
     """The least and the most that it can be."""
     name = _plain(figure)
     if name in ("success", "brought_in", "agreement"):
@@ -43,7 +43,7 @@ def limits(figure: str, most_rounds: float, is_noisy: bool) -> Interval:
         return -most_rounds, most_rounds
     if name in ("excess", "excess_all"):  # with noise, luck may beat the optimum's average
         return -1 if is_noisy else 0, math.inf
-    return -math.inf if name == "mean_return" else 0, math.inf
+    return returns if name == "mean_return" else (0, math.inf)
 
 
 def _plain(figure: str) -> str:

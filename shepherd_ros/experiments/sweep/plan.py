@@ -32,6 +32,8 @@ class Arm:
     scenario_keys: tuple[str, ...] = ()  # of `varied`
     unprefixed: tuple[str, ...] = ()  # scenario keys that the user may have meant as settings
     max_steps: float = math.inf  # of a task that is no scenario
+    return_limits: Interval = (-math.inf, math.inf)
+    usual_starts: int = 0  # where the file sets none: the sample that `evaluate` would play
 
     @property
     def choice(self) -> str:
@@ -55,7 +57,7 @@ class Arm:
 
     def limits(self, figure: str) -> Interval:
         is_noisy = bool(self.recipe.get("scenario", {}).get("sheep_noise"))
-        return figures.limits(figure, self.max_rounds, is_noisy)
+        return figures.limits(figure, self.max_rounds, self.return_limits, is_noisy)
 
     @property
     def label(self) -> str:

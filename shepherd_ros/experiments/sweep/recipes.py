@@ -18,6 +18,7 @@ from shepherd_ros.experiments.sweep.plan import Arm, listed
 from shepherd_ros.experiments.sweep.points import ScenarioFile, keys_of
 from shepherd_ros.learning.lookup import LEARNERS, PRESETS, TASKS, find_task, is_own
 from shepherd_ros.learning.tasks import GYM
+from shepherd_ros.learning.tasks.task import Task
 from shepherd_ros.learning.training import Recipe
 from shepherd_ros.support.document import Entry
 from shepherd_ros.support.errors import InputError
@@ -87,15 +88,15 @@ class TaskRecipes:
             if files:  # only a worker runs a user's code, and so reads its settings
                 own["settings"] = {word: value.text() for word, value in typed.items()}
                 arm = self._arm(method, point, own, files, given, shown, {})
-                if self.keys:
-                    return arm
-                return dataclasses.replace(arm, max_steps=find_task(point.subject).max_steps)
+                if self.keys:  # in either world a round costs at most 1
+                    return dataclasses.replace(arm, return_limits=(-arm.max_rounds, 0))
+                return _limited(arm, find_task(point.subject))
             whose = f" The learner is {name}."
             with _blamed(entry, point.where), advising(typed, point.subject, whose):
                 checked = Recipe.of(point.subject, name, typed, preset=chosen)
             own["settings"] = dataclasses.asdict(checked.settings)
             arm = self._arm(method, point, own, files, given, shown, own["settings"])
-            return dataclasses.replace(arm, max_steps=checked.task.max_steps)
+            return _limited(arm, checked.task)
 
         return make
 
@@ -108,6 +109,8 @@ class TaskRecipes:
             name, bundle = sources.pack(entry.text(), self._source.world, self._folder)
         bundle["sweep"] = os.path.abspath(entry.source)
         own = {"controller": name, "files": sources.contents(bundle)}
+        located = os.path.join(bundle["folder"], name) if bundle["files"] else name
+        is_quick = analysis_for(self._source.world).is_quick(located)
 
         def make(given: Named, shown: Sequence[Name]) -> Arm:
             point, settings = self._point(given), _settings(given)
@@ -117,11 +120,11 @@ class TaskRecipes:
                     hint = advice([word], point.subject) or " Write them under the one that does."
                     raise value.error(f"{name} takes no settings.{hint}")
                 with _blamed(entry, point.where):
-                    path = os.path.join(bundle["folder"], name)
-                    _check_plays(path if bundle["files"] else name, point.subject)
+                    _check_plays(located, point.subject)
             arguments = {word: value.plain() for word, value in settings.items()}
             label = entry.text() if bundle["files"] else name
-            return self._arm(label, point, own | {"arguments": arguments}, bundle, given, shown, {})
+            arm = self._arm(label, point, own | {"arguments": arguments}, bundle, given, shown, {})
+            return dataclasses.replace(arm, usual_starts=self._usual(point.subject, is_quick))
 
         return make
 
@@ -195,15 +198,26 @@ class TaskRecipes:
             recipe["sheep"] = sources.contents(sheep)
         return _Point(world, recipe, sheep, where)
 
+    def _usual(self, world: World, is_quick: bool) -> int:
+        if "starts" in self._fields:
+            return 0
+        usual = analysis_for(world).usual_starts(is_quick and not world.has_own_sheep)
+        return usual if isinstance(usual, int) else 0
+
     def _starts(self, scenario: World) -> str | int:
         analysis = analysis_for(scenario)
         if not (entry := self._fields.get("starts")):
+            # Whoever plays: differences are paired, and another method must change no figure.
             return SAMPLE if analysis.lists_starts else analysis.usual_starts(True)
         if not entry.text().isalpha():
             return entry.integer(1, MAX_SAMPLE)
         if not analysis.lists_starts:
             raise entry.error(f"only a grid's can be listed. For {self.name}, give a number.")
         return entry.choice(KINDS)
+
+
+def _limited(arm: Arm, task: Task) -> Arm:
+    return dataclasses.replace(arm, max_steps=task.max_steps)
 
 
 def _settings(given: Named) -> dict[str, Entry]:

@@ -7,7 +7,7 @@ import os
 import queue
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -26,6 +26,7 @@ from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.support.progress import progress
 
 _FAILURES_TOLD = 10
+_MANY_TIMES = 5  # the starts of an evaluation
 
 
 def complete(
@@ -39,6 +40,7 @@ def complete(
     with store.claimed(out, "sweep") as folder:
         records = store.resume(folder, sweep.runs(), sources.software())
         _drop_outdated(sweep, place, records)
+        announce_long_runs(sweep, records)
         errors: dict[str, str] = {}
         results = SweepResults(sweep, folder, records, errors)
         try:
@@ -55,7 +57,7 @@ def complete(
             from shepherd_ros.experiments.sweep.plots import write_plots
 
             store.write_text(folder / "summary.md", summary_text(results) + "\n")
-            write_plots(results)
+            write_plots(results, place.cores)
         return results
 
 
@@ -88,6 +90,25 @@ def _drop_outdated(sweep: Sweep, place: Place, records: dict[str, store.Record])
             "If it reads another file that has changed, choose a new folder with --out.",
             file=sys.stderr,
         )
+
+
+def announce_long_runs(sweep: Sweep, done: Container[str]) -> None:
+    """The bar tells the time that is left only once a run has ended, which may be hours away."""
+    missing = (arm for key, (arm, _) in sweep.runs().items() if key not in done)
+    long = [arm for arm in missing if 0 < _MANY_TIMES * arm.usual_starts <= _sample(arm)]
+    if long:
+        worst = min(long, key=lambda arm: arm.usual_starts / _sample(arm))
+        print(
+            f"This may take hours. The file sets no 'starts', so {worst.label} on {worst.task} "
+            f"plays {_sample(worst):,} in each run, where 'shepherd evaluate' plays "
+            f"{worst.usual_starts:,}. Such runs still to do: {len(long):,}. For fewer starts, "
+            f"press Ctrl-C, add 'starts: {worst.usual_starts}', and choose another folder.",
+            file=sys.stderr,
+        )
+
+
+def _sample(arm: Arm) -> int:
+    return int(arm.recipe["starts"]) if arm.usual_starts else 0
 
 
 def _run_missing(
