@@ -39,6 +39,7 @@ _STYLE: Any = {
     "lines.linewidth": 1.1,
     "lines.markersize": 4,
     "patch.linewidth": 0.6,
+    "text.hinting": "no_hinting",  # so that text is as wide in pixels as in vectors
     "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3
     "svg.fonttype": "path",  # outlines, which need no font
     "svg.hashsalt": "shepherd",  # or the elements' ids are random

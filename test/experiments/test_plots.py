@@ -1,11 +1,14 @@
 """What the plots of an evaluation and of a training run say."""
 
+import io
 import math
 
 import pytest
 
 pytest.importorskip("numba")
 pytest.importorskip("matplotlib")
+
+from matplotlib.backends.backend_svg import RendererSVG
 
 from shepherd_ros.experiments import curve_plots, pictures
 from shepherd_ros.experiments.evaluation import Evaluator, plots
@@ -43,6 +46,16 @@ def test_bands_that_overlap_do_not_hide_their_curves(count):
     for series in range(count):
         pictures.draw_curve(axes, [0, 1], [1, 1], [0, 0], [2, 2], series)
     assert 0.499 < math.prod(1 - band.get_alpha() for band in axes.collections) < 0.81
+
+
+@pictures.paper_style()
+def test_one_layout_leaves_room_for_long_labels_in_vectors_too():
+    figure, (axes,) = pictures.new_figure(1, 1)
+    figure.set_figwidth(7)
+    axes.set(xticks=[], yticks=[0], yticklabels=["gng-q insertion_delay=400 max_age=500 " * 2])
+    pictures.fix_layout(figure)
+    figure.set_dpi(72)
+    assert 0 < figure.get_tightbbox(RendererSVG(1, 1, io.StringIO())).x0 < 0.1
 
 
 def test_other_processes_save_the_same_bytes_and_report_a_failure(tmp_path, monkeypatch):
