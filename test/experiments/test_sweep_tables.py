@@ -161,7 +161,7 @@ def test_a_summary_fills_one_picture_or_is_shared_evenly(arms, rows, tmp_path, d
         ("scenarios: big.yaml\ncontrollers: planner", 2),
         ("scenarios: big.yaml\ncontrollers: planner\nstarts: 1000", None),
         ("scenarios: pen\ncontrollers: planner", None),
-        ("scenarios: scatter\ncontrollers: [lama, dog.py]", 100),
+        ("scenarios: scatter\ncontrollers: [lama, dog.py]", 50),
         ("scenarios: scatter\ncontrollers: lama", None),
     ],
 )

@@ -99,7 +99,7 @@ def announce_long_runs(sweep: Sweep, done: Container[str]) -> None:
     if long:
         worst = min(long, key=lambda arm: arm.usual_starts / _sample(arm))
         print(
-            f"This may take hours. The file sets no 'starts', so {worst.label} on {worst.task} "
+            f"This may take long. The file sets no 'starts', so {worst.label} on {worst.task} "
             f"plays {_sample(worst):,} in each run, where 'shepherd evaluate' plays "
             f"{worst.usual_starts:,}. Such runs still to do: {len(long):,}. For fewer starts, "
             f"press Ctrl-C, add 'starts: {worst.usual_starts}', and choose another folder.",
