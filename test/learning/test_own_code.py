@@ -165,6 +165,12 @@ def test_the_reward_sees_a_pasture(learner, more):
         assert walked <= each.rounds * field.dog_speed + 1e-9
 
 
+@pytest.mark.parametrize("task", ["scatter", "paddock", "herd", "open-r2", "mountain-car"])
+def test_by_default_a_point_of_the_curve_is_few_enough_steps_for_python(task):
+    recipe = Recipe.of(task, Wanderer, {})
+    assert recipe.settings.validation_starts * recipe.task.max_steps <= 100_000
+
+
 def test_a_gymnasium_task_takes_both():
     pytest.importorskip("gymnasium")
     steps = []

@@ -31,6 +31,7 @@ _SHARED = {"episodes", "max_steps", "discount"}  # settings that a class may tak
 _MOST_LISTED = 2_000_000  # states
 _ASKED_TWICE = 200  # observations, at each point of the curve
 _MOST_COMPARED = 200_000  # steps
+_TEAM_STARTS = {"validation_starts": 20, "test_starts": 100}
 _THEIRS = "own."  # before the names of their arrays in a checkpoint
 
 
@@ -73,8 +74,9 @@ class OwnLearner(Learner):
         """Sized for Python's speed. Episodes are cut off where those of `gng-q` are."""
         told = task.suggest("gng-q", "default")
         sizes = {"episodes": 1000, "validation_starts": 20, "test_starts": 500}
-        if task.team:
-            sizes = {key: told[key] for key in sizes} | {"episodes": told["episodes"] // 2}
+        if task.team:  # where a start that fails asks `act` thousands of times
+            sizes = {key: min(told[key], most) for key, most in _TEAM_STARTS.items()}
+            sizes["episodes"] = told["episodes"] // 2
         elif task.is_world:
             episodes = min(max(10 * task.state_count, 20_000), 200_000)
             sizes = {"episodes": episodes, "validation_starts": 200, "test_starts": 2000}
