@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from shepherd_ros import outputs
-from shepherd_ros.experiments.workers import ONE_THREAD, Pool, WorkerError
-from shepherd_ros.support.errors import InputError, ShepherdError
+from shepherd_ros.support.errors import InputError
 from shepherd_ros.view.labels import labels, literal
 from shepherd_ros.view.paper import (
     COLUMN,
@@ -39,7 +37,6 @@ __all__ = [
     "new_picture",
     "paper_style",
     "save_formats",
-    "save_many",
     "save_picture",
 ]
 
@@ -48,7 +45,6 @@ SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
 SHADING = LinearSegmentedColormap.from_list("shading", ["#C4E0F3", "#4B9BD0", "#06244F"])
 UNSOLVED: dict[str, Any] = {"ls": "", "marker": "x", "color": "#D55E00"}
 _TITLE = 0.3  # inches
-_WORTH_A_PROCESS = 3  # figures, which take about twice as long as its start
 
 
 def new_picture(name: str | os.PathLike[str]) -> Path:
@@ -76,30 +72,6 @@ def save_formats(figure: Figure, stem: Path) -> None:
     fix_layout(figure)
     for suffix in (".png", ".pdf", ".svg"):
         save_picture(figure, stem.with_name(stem.name + suffix), replace=True)
-
-
-def save_many(figures: Mapping[Path, Figure], cores: int) -> None:
-    """`save_formats` for each stem, in several processes where that pays."""
-    if (size := min(cores, len(figures) // _WORTH_A_PROCESS)) < 2:
-        for stem, figure in figures.items():
-            save_formats(figure, stem)
-        return
-    with closing(Pool(size, env=ONE_THREAD)) as pool:
-        for future in [pool.submit(_saved, figure, stem) for stem, figure in figures.items()]:
-            try:
-                failure = future.result()
-            except WorkerError as error:
-                failure = f"drawing a picture {error}."
-            if failure:
-                raise ShepherdError(failure)
-
-
-def _saved(figure: Figure, stem: Path) -> str:
-    try:
-        save_formats(figure, stem)
-    except ShepherdError as error:
-        return str(error)
-    return ""
 
 
 def draw_curve(

@@ -92,7 +92,7 @@ def study(folder):
 
 
 def test_a_sweep_sees_the_sheeps_files(tmp_path, capfd, monkeypatch):
-    monkeypatch.setattr("shepherd_ros.experiments.sweep.plots.write_plots", lambda *_: None)
+    monkeypatch.setattr("shepherd_ros.experiments.sweep.plotting.write_plots", lambda *_: None)
 
     def success(folder):
         sweep = sweep_file.load(folder / "study.yaml")

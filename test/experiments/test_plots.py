@@ -14,7 +14,6 @@ from shepherd_ros.experiments import curve_plots, pictures
 from shepherd_ros.experiments.evaluation import Evaluator, plots
 from shepherd_ros.experiments.evaluation.scores import Score
 from shepherd_ros.learning.training import Point, Recipe, Training
-from shepherd_ros.support.errors import ShepherdError
 from shepherd_ros.world import Scenario
 
 
@@ -56,21 +55,6 @@ def test_one_layout_leaves_room_for_long_labels_in_vectors_too():
     pictures.fix_layout(figure)
     figure.set_dpi(72)
     assert 0 < figure.get_tightbbox(RendererSVG(1, 1, io.StringIO())).x0 < 0.1
-
-
-def test_other_processes_save_the_same_bytes_and_report_a_failure(tmp_path, monkeypatch):
-    def figure():
-        made, (axes,) = pictures.new_figure(1, 1, 0.1)
-        axes.set(xticks=[], yticks=[], title="a")
-        return made
-
-    monkeypatch.setattr(pictures, "_WORTH_A_PROCESS", 1)
-    pictures.save_many({tmp_path / "here": figure()}, 2)
-    monkeypatch.setattr(pictures, "fix_layout", None)  # so this process cannot
-    with pytest.raises(ShepherdError, match="cannot be written"):
-        pictures.save_many({tmp_path / "there": figure(), tmp_path / "no/folder": figure()}, 2)
-    for end in ("png", "pdf", "svg"):
-        assert (tmp_path / f"here.{end}").read_bytes() == (tmp_path / f"there.{end}").read_bytes()
 
 
 def test_a_learning_curve_lies_on_bands_within_what_is_possible(monkeypatch):

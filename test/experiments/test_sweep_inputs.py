@@ -98,7 +98,7 @@ def successes(folder, place):
 
 @pytest.fixture(autouse=True)
 def no_plots(monkeypatch):
-    monkeypatch.setattr("shepherd_ros.experiments.sweep.plots.write_plots", lambda *_: None)
+    monkeypatch.setattr("shepherd_ros.experiments.sweep.plotting.write_plots", lambda *_: None)
 
 
 @pytest.fixture(scope="module")

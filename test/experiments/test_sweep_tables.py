@@ -14,9 +14,9 @@ pytest.importorskip("numba")
 
 from scipy import stats as scipy_stats
 
-from shepherd_ros.experiments import pictures
-from shepherd_ros.experiments.sweep import file, plots, run, runner, stats, store, tables
+from shepherd_ros.experiments.sweep import file, plotting, run, runner, stats, store, tables
 from shepherd_ros.experiments.sweep.plan import Arm, Sweep
+from shepherd_ros.support.errors import ShepherdError
 
 LIMIT = 100
 STUDY = f"""\
@@ -107,7 +107,7 @@ def test_no_table_holds_an_impossible_interval(sweep, tmp_path_factory, pairs):
 @pytest.fixture
 def drawn(monkeypatch):
     figures = {}
-    monkeypatch.setattr(pictures, "save_formats", lambda it, at: figures.update({at.name: it}))
+    monkeypatch.setattr(plotting, "save_formats", lambda it, at: figures.update({at.name: it}))
     return figures
 
 
@@ -121,7 +121,7 @@ def test_a_limit_that_varies_and_runs_that_failed_are_shown(tmp_path, drawn):
     results.errors[key := sweep.arms[3].key(0)] = "it crashed"
     del results.records[key]
     assert "max_rounds goes from 100 to 400" in tables.summary_text(results)
-    plots.write_plots(results)
+    plotting.write_plots(results)
     rounds, success = drawn["by-max_rounds-arena"].axes
     assert "from 100 to 400" in success.get_xlabel()
     for texts, marked in (
@@ -136,7 +136,7 @@ def test_the_pictures_have_a_line_and_a_possible_band_for_each_method(sweep, tmp
     results = results_of(sweep, tmp_path, [(0.43, 10), (0.97, 20), (1, 18), (1, 19)] * 2)
     assert "goes from" not in tables.summary_text(results)
     assert "0.70 [0.00, 1.00]" in tables.summary_text(results)
-    plots.write_plots(results)
+    plotting.write_plots(results)
     rounds, success = drawn["by-sheep_range-arena"].axes
     assert [text.get_text() for text in rounds.get_legend().get_texts()] == ["weak", "good"]
     assert rounds.lines[1].get_xydata().tolist() == [[1, 18.5], [2, 18.5]]
@@ -151,7 +151,7 @@ def test_the_pictures_have_a_line_and_a_possible_band_for_each_method(sweep, tmp
 def test_a_summary_fills_one_picture_or_is_shared_evenly(arms, rows, tmp_path, drawn):
     sweep = Sweep("s", [Arm("t", f"m{i}", {}, (), {"i": i}) for i in range(arms)], [0])
     records = {key: {"figures": {"mean_steps": 1}, "curve": {}} for key in sweep.runs()}
-    plots.write_plots(store.SweepResults(sweep, tmp_path, records, {}))
+    plotting.write_plots(store.SweepResults(sweep, tmp_path, records, {}))
     assert [len(figure.axes[0].get_yticks()) for figure in drawn.values()] == rows
 
 
@@ -190,6 +190,18 @@ def test_the_rounds_saved_charge_for_failures_too(tmp_path):
     )
     assert gcc["success"] < best["success"]
     assert gcc["saved_all"] == pytest.approx(best["mean_rounds_all"] - gcc["mean_rounds_all"])
+
+
+def test_another_process_draws_its_share_and_reports_a_failure(tmp_path, drawn, monkeypatch):
+    arms = [Arm("t", "m", {"k": k}, (), {"k": k}, axes=("k",)) for k in (1, 2)]
+    sweep = Sweep("s", arms, [0])
+    records = {key: {"figures": {"mean_steps": 1}, "curve": {}} for key in sweep.runs()}
+    monkeypatch.setattr(plotting, "_WORTH_A_PROCESS", 1)
+    (tmp_path / "by-k-t.pdf").mkdir()
+    with pytest.raises(ShepherdError, match=r"by-k-t\.pdf: cannot be written"):
+        plotting.write_plots(store.SweepResults(sweep, tmp_path, records, {}), 2)
+    assert [*drawn] == ["summary"]
+    assert [path.name for path in tmp_path.glob("*.png")] == ["by-k-t.png"]
 
 
 def test_a_folder_of_format_1_is_tabulated(tmp_path):

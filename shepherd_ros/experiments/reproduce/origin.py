@@ -7,7 +7,7 @@ import platform
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from importlib import metadata
 from itertools import takewhile
 from pathlib import Path
@@ -21,7 +21,6 @@ from shepherd_ros.support.errors import InputError
 
 FILE, FORMAT_VERSION = "experiment.json", 1
 _LIBRARIES = "numpy", "scipy", "numba", "llvmlite", "matplotlib"
-_ARM = [field.name for field in fields(Arm) if field.name != "bundle"]
 _BOOKKEEPING = "software", "task", "files", "keep"
 _MOST_LISTED = 6  # of one setting's values
 
@@ -35,7 +34,7 @@ class Origin:
     installs: list[str]
 
     def save(self, folder: Path) -> None:
-        arms = [{key: getattr(arm, key) for key in _ARM} for arm in self.sweep.arms]
+        arms = [arm.to_dict() for arm in self.sweep.arms]
         facts = {"version": FORMAT_VERSION, "full": self.full, "installs": self.installs}
         facts |= {"seeds": len(self.sweep.seeds), "arms": arms}
         store.write_text(folder / FILE, json.dumps(facts))
@@ -46,7 +45,7 @@ class Origin:
         try:
             facts = json.loads(path.read_bytes())
             if facts["version"] <= FORMAT_VERSION:
-                arms = [_arm(stored) for stored in facts["arms"]]
+                arms = [Arm.from_dict(stored) for stored in facts["arms"]]
                 sweep = Sweep(folder.name, arms, range(facts["seeds"]))
                 return cls(sweep, facts["full"], list(facts["installs"]))
         except (OSError, ValueError, LookupError, TypeError):
@@ -87,12 +86,6 @@ class Origin:
             f"- Run lengths: {'full' if self.full else 'quick, and so partly shorter'}.",
         ]
         return "\n".join(lines)
-
-
-def _arm(stored: Mapping[str, Any]) -> Arm:
-    known = {key: stored[key] for key in _ARM if key in stored}
-    known |= {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
-    return Arm(**known)
 
 
 def about(words: str, installs: list[str]) -> Iterator[str]:

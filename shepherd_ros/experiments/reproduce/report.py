@@ -12,7 +12,7 @@ from shepherd_ros.experiments.reproduce.charts import CHARTS
 from shepherd_ros.experiments.reproduce.origin import Origin
 from shepherd_ros.experiments.sweep import file, store
 from shepherd_ros.experiments.sweep.places import Place
-from shepherd_ros.experiments.sweep.plots import write_plots
+from shepherd_ros.experiments.sweep.plotting import write_plots
 from shepherd_ros.experiments.sweep.runner import complete
 from shepherd_ros.experiments.sweep.sources import software
 from shepherd_ros.experiments.sweep.store import SweepResults

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -34,6 +34,16 @@ class Arm:
     max_steps: float = math.inf  # of a task that is no scenario
     return_limits: Interval = (-math.inf, math.inf)
     usual_starts: int = 0  # where the file sets none: the sample that `evaluate` would play
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the user's files, as plain data."""
+        return {it.name: getattr(self, it.name) for it in fields(self) if it.name != "bundle"}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Arm:
+        known = {it.name: stored[it.name] for it in fields(cls) if it.name in stored}
+        known |= {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
+        return cls(**known)
 
     @property
     def choice(self) -> str:

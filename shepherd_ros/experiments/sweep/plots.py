@@ -5,25 +5,19 @@ from __future__ import annotations
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from shepherd_ros.experiments.pictures import (
-    draw_curve,
-    labels,
-    literal,
-    new_figure,
-    paper_style,
-    save_many,
-)
+from shepherd_ros.experiments.pictures import draw_curve, labels, literal, new_figure
 from shepherd_ros.experiments.sweep.comparisons import LineChart, comparisons
 from shepherd_ros.experiments.sweep.figures import axis_label
 from shepherd_ros.experiments.sweep.plan import Arm, written
-from shepherd_ros.experiments.sweep.stats import Estimate, estimate
+from shepherd_ros.experiments.sweep.stats import Effect, Estimate, estimate
 from shepherd_ros.experiments.sweep.store import SweepResults
 from shepherd_ros.experiments.sweep.tables import headline
 
@@ -36,43 +30,49 @@ _MOST_TICKS = 8
 _ROW = 0.15  # inches, for a line of text
 _MARKERS = "osD^vP*"
 
-Pictures = Iterator[tuple[str, Any]]
+Drawing = Callable[[], Any]  # of a figure
+Pictures = Iterator[tuple[str, Drawing]]
 
 
-@paper_style()
-def write_plots(results: SweepResults, cores: int = 1) -> None:
-    figures: dict[Path, Any] = {}
+def planned(results: SweepResults) -> dict[Path, Drawing]:
+    """By the stems of their files. Call each within `paper_style`."""
+    found: dict[Path, Drawing] = {}
     for kind in (_summaries, _comparisons, _curves, _effects):
-        for _, (name, figure) in zip(range(_MOST_PICTURES), kind(results), strict=False):
+        for name, drawing in itertools.islice(kind(results), _MOST_PICTURES):
             stem = re.sub(r"[^\w.-]+", "-", name.lower()).strip("-")[:100]
-            while results.folder / stem in figures:
+            while results.folder / stem in found:
                 stem += "_"
-            figures[results.folder / stem] = figure
-    save_many(figures, cores)
+            found[results.folder / stem] = drawing
+    return found
 
 
 def _summaries(results: SweepResults) -> Pictures:
-    """A row for each arm: its seeds as dots, and their mean with its interval."""
     names, everything = _few(headline(results)), results.sweep.arms
-    has_tasks = len({arm.task for arm in everything}) > 1
     for page, arms in enumerate(_pages(everything) if names else [], 1):
-        texts = labels(f"{arm.task}: " * has_tasks + arm.label for arm in arms)
-        rows = [text[:70] + _gaps(results, [arm]) for text, arm in zip(texts, arms, strict=True)]
-        figure, panels = new_figure(len(names), len(names))
-        figure.set_size_inches(7, 0.6 + _ROW * len(arms))
-        for axes, name in zip(panels, names, strict=True):
-            seeds = [list(results.values(arm, name).values()) for arm in arms]
-            if any(seeds):
-                places = np.arange(len(arms)).repeat([len(values) for values in seeds])
-                axes.plot(np.concatenate(seeds), places, ".", color="0.7")
-                means, lows, highs = _band([results.estimate(arm, name) for arm in arms])
-                axes.errorbar(means, range(len(arms)), None, [means - lows, highs - means], "o")
-                _scale(axes, "x", name, np.concatenate(seeds))
-            axes.set(ylim=(len(arms) - 0.5, -0.5), yticks=range(len(arms)), yticklabels=[])
-            axes.set_xlabel(axis_label(name).replace(" (", "\n("))
-            axes.grid(axis="y")
-        panels[0].set_yticklabels(rows)
-        yield f"summary-{page}" if page > 1 else "summary", figure
+        name = f"summary-{page}" if page > 1 else "summary"
+        yield name, partial(_summary_figure, results, arms, names)
+
+
+def _summary_figure(results: SweepResults, arms: Sequence[Arm], names: list[str]) -> Any:
+    """A row for each arm: its seeds as dots, and their mean with its interval."""
+    has_tasks = len({arm.task for arm in results.sweep.arms}) > 1
+    texts = labels(f"{arm.task}: " * has_tasks + arm.label for arm in arms)
+    rows = [text[:70] + _gaps(results, [arm]) for text, arm in zip(texts, arms, strict=True)]
+    figure, panels = new_figure(len(names), len(names))
+    figure.set_size_inches(7, 0.6 + _ROW * len(arms))
+    for axes, name in zip(panels, names, strict=True):
+        seeds = [list(results.values(arm, name).values()) for arm in arms]
+        if any(seeds):
+            places = np.arange(len(arms)).repeat([len(values) for values in seeds])
+            axes.plot(np.concatenate(seeds), places, ".", color="0.7")
+            means, lows, highs = _band([results.estimate(arm, name) for arm in arms])
+            axes.errorbar(means, range(len(arms)), None, [means - lows, highs - means], "o")
+            _scale(axes, "x", name, np.concatenate(seeds))
+        axes.set(ylim=(len(arms) - 0.5, -0.5), yticks=range(len(arms)), yticklabels=[])
+        axes.set_xlabel(axis_label(name).replace(" (", "\n("))
+        axes.grid(axis="y")
+    panels[0].set_yticklabels(rows)
+    return figure
 
 
 def _pages(arms: Sequence[Arm]) -> list[Sequence[Arm]]:
@@ -85,18 +85,24 @@ def _pages(arms: Sequence[Arm]) -> list[Sequence[Arm]]:
 def _comparisons(results: SweepResults) -> Pictures:
     """The leading figure and the success over one varied key, with a line for each method."""
     for each in comparisons(results.sweep):
-        arm = next(iter(next(iter(each.lines.values())).values()))
         arms = [arm for line in each.lines.values() for arm in line.values()]
         if not (names := _measured(results, arms)[:2]):
             continue
-        figure, panels = new_figure(len(names), 1, 0.42 if names[1:] else 0.65)
-        panels[0].get_gridspec().set_height_ratios([2.2, 1][: len(names)])
-        for axes, name in zip(panels, names, strict=True):
-            _draw_comparison(axes, results, each, name)
-        lines = [label + _gaps(results, line.values()) for label, line in each.lines.items()]
-        x = literal(each.key) + _limits(results, arms)
-        _finish(figure, panels, x, lines, [arm.task, each.rest])
-        yield f"by {each.key} {literal(arm.task)} {literal(each.rest)}", figure
+        name = f"by {each.key} {literal(arms[0].task)} {literal(each.rest)}"
+        yield name, partial(_comparison_figure, results, each, arms, names)
+
+
+def _comparison_figure(
+    results: SweepResults, each: LineChart, arms: list[Arm], names: list[str]
+) -> Any:
+    figure, panels = new_figure(len(names), 1, 0.42 if names[1:] else 0.65)
+    panels[0].get_gridspec().set_height_ratios([2.2, 1][: len(names)])
+    for axes, name in zip(panels, names, strict=True):
+        _draw_comparison(axes, results, each, name)
+    lines = [label + _gaps(results, line.values()) for label, line in each.lines.items()]
+    x = literal(each.key) + _limits(results, arms)
+    _finish(figure, panels, x, lines, [arms[0].task, each.rest])
+    return figure
 
 
 def _gaps(results: SweepResults, arms: Iterable[Arm]) -> str:
@@ -140,26 +146,30 @@ def _curves(results: SweepResults) -> Pictures:
             is_varied = arm.varied.keys() - {*arm.scenario_keys}
             groups.setdefault((arm.point, arm.method if is_varied else ""), []).append(arm)
     for (_, method), arms in groups.items():
-        first, shown = arms[0], arms[:_MOST_LINES]
-        names = ["mean_steps", "success"] if results.values(first, "success") else ["mean_return"]
-        names += ["neurons"] * any(results.curve(arm, "neurons")[1].any() for arm in shown)
-        figure, panels = new_figure(len(names), 1, 0.36)
-        for axes, name in zip(panels, names, strict=True):
-            everywhere = []
-            for series, arm in enumerate(shown):
-                episodes, values = results.curve(arm, name)
-                means, lows, highs = _band([estimate(at, *arm.limits(name)) for at in values.T])
-                if name != "neurons" or values.any():  # a user's learner has none
-                    draw_curve(axes, episodes, means, lows, highs, series)
-                    everywhere += [*means]
-            is_rounds = name == "mean_steps" and "scenario" in first.recipe
-            _scale(axes, "y", "mean_rounds_all" if is_rounds else name, everywhere)
-            axes.locator_params(axis="x", nbins=4, integer=True)
-            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        lines = [(a.choice_of(of_scenario=False) or a.method) + _gaps(results, [a]) for a in arms]
-        about = [first.task, first.choice_of(of_scenario=True), method]
-        _finish(figure, panels, "episodes", lines, about)
-        yield " ".join(["curves", *labels(about)]), figure
+        about = [arms[0].task, arms[0].choice_of(of_scenario=True), method]
+        yield " ".join(["curves", *labels(about)]), partial(_curve_figure, results, arms, about)
+
+
+def _curve_figure(results: SweepResults, arms: list[Arm], about: list[str]) -> Any:
+    first, shown = arms[0], arms[:_MOST_LINES]
+    names = ["mean_steps", "success"] if results.values(first, "success") else ["mean_return"]
+    names += ["neurons"] * any(results.curve(arm, "neurons")[1].any() for arm in shown)
+    figure, panels = new_figure(len(names), 1, 0.36)
+    for axes, name in zip(panels, names, strict=True):
+        everywhere = []
+        for series, arm in enumerate(shown):
+            episodes, values = results.curve(arm, name)
+            means, lows, highs = _band([estimate(at, *arm.limits(name)) for at in values.T])
+            if name != "neurons" or values.any():  # a user's learner has none
+                draw_curve(axes, episodes, means, lows, highs, series)
+                everywhere += [*means]
+        is_rounds = name == "mean_steps" and "scenario" in first.recipe
+        _scale(axes, "y", "mean_rounds_all" if is_rounds else name, everywhere)
+        axes.locator_params(axis="x", nbins=4, integer=True)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    lines = [(a.choice_of(of_scenario=False) or a.method) + _gaps(results, [a]) for a in arms]
+    _finish(figure, panels, "episodes", lines, about)
+    return figure
 
 
 def _effects(results: SweepResults) -> Pictures:
@@ -170,21 +180,25 @@ def _effects(results: SweepResults) -> Pictures:
         }
         if not found:
             continue
-        leading = next(iter(found.values()))
-        order = np.argsort([abs(effect.size.mean) for _, effect in leading])[-_MOST_EFFECTS:]
-        figure, panels = new_figure(len(found), len(found))
-        figure.set_size_inches(7, 0.85 + 1.3 * _ROW * len(order))
-        for axes, (name, terms) in zip(panels, found.items(), strict=True):
-            means, lows, highs = _band([terms[at][1].size for at in order])
-            axes.barh(range(len(order)), means, xerr=[means - lows, highs - means])
-            axes.axvline(0, color="black", linewidth=0.6)
-            axes.set(yticks=range(len(order)), yticklabels=[])
-            axes.locator_params(axis="x", nbins=4)
-            axes.set_xlabel(f"effect on {axis_label(name)}".replace(" (", "\n("))
-        panels[0].set_yticklabels(labels(leading[at][0] for at in order))
         about = " ".join(labels([arms[0].task, arms[0].method]))
-        figure.suptitle(about)
-        yield f"effects {about}", figure
+        yield f"effects {about}", partial(_effect_figure, found, about)
+
+
+def _effect_figure(found: dict[str, list[tuple[str, Effect]]], about: str) -> Any:
+    leading = next(iter(found.values()))
+    order = np.argsort([abs(effect.size.mean) for _, effect in leading])[-_MOST_EFFECTS:]
+    figure, panels = new_figure(len(found), len(found))
+    figure.set_size_inches(7, 0.85 + 1.3 * _ROW * len(order))
+    for axes, (name, terms) in zip(panels, found.items(), strict=True):
+        means, lows, highs = _band([terms[at][1].size for at in order])
+        axes.barh(range(len(order)), means, xerr=[means - lows, highs - means])
+        axes.axvline(0, color="black", linewidth=0.6)
+        axes.set(yticks=range(len(order)), yticklabels=[])
+        axes.locator_params(axis="x", nbins=4)
+        axes.set_xlabel(f"effect on {axis_label(name)}".replace(" (", "\n("))
+    panels[0].set_yticklabels(labels(leading[at][0] for at in order))
+    figure.suptitle(about)
+    return figure
 
 
 def _measured(results: SweepResults, arms: Sequence[Arm]) -> list[str]:

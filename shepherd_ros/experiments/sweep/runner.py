@@ -54,7 +54,7 @@ def complete(
         if not summarise:
             return results
         with progress("plotting"):
-            from shepherd_ros.experiments.sweep.plots import write_plots
+            from shepherd_ros.experiments.sweep.plotting import write_plots
 
             store.write_text(folder / "summary.md", summary_text(results) + "\n")
             write_plots(results, place.cores)
@@ -127,7 +127,7 @@ def _run_missing(
                 future = submit(attempt, arm, seed)
                 keys[future] = key
                 future.add_done_callback(ended.put)
-        importlib.import_module("shepherd_ros.experiments.sweep.plots")  # while there is time
+        importlib.import_module("shepherd_ros.experiments.sweep.plotting")  # while there is time
         while keys:
             with suppress(queue.Empty):  # with no timeout, Windows would not notice Ctrl-C
                 future = ended.get(timeout=0.5)
