@@ -64,7 +64,7 @@ def band(point: Point, key: str, recipe: Recipe) -> Interval:
     spread = {"mean_steps": point.steps_sd, "mean_return": point.return_sd}.get(key)
     if spread is None:
         return _NO_BAND
-    limits = (1, recipe.task.max_steps) if key == "mean_steps" else (-math.inf, math.inf)
+    limits = (1, recipe.task.max_steps) if key == "mean_steps" else recipe.task.return_limits
     return student(mean, spread / math.sqrt(count), count, *limits)
 
 

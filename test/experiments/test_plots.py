@@ -65,12 +65,14 @@ def test_a_learning_curve_lies_on_bands_within_what_is_possible(monkeypatch):
     for key, least, most in (
         ("success", 0, 1),
         ("mean_steps", 0, steps),
+        ("mean_return", -steps, 0),
     ):
         bands = [(*curve_plots.band(it, key, recipe), getattr(it, key)) for it in training.curve]
         assert all(least <= low <= mean <= high <= most for low, high, mean in bands)
         assert any(low < high for low, high, _ in bands)
     known = Point(1, 1, 0, None, 50.0, -3.0, return_sd=math.sqrt(8))
     assert curve_plots.band(known, "mean_return", recipe) == pytest.approx((-5.365, -0.635), 1e-3)
+    assert curve_plots.band(known._replace(return_sd=1e3), "mean_return", recipe) == (-steps, 0)
     training.curve = [Point(*point[:7])._replace(neurons=0) for point in training.curve]
     training.curve[-1] = training.curve[-1]._replace(phase="last")
     figure = drawn(monkeypatch, curve_plots, curve_plots.plot_curve, training)

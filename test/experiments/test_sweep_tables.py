@@ -155,6 +155,25 @@ def test_a_summary_fills_one_picture_or_is_shared_evenly(arms, rows, tmp_path, d
     assert [len(figure.axes[0].get_yticks()) for figure in drawn.values()] == rows
 
 
+@pytest.mark.parametrize("learner", ["q", "'mine.py:Mine'"])
+@pytest.mark.parametrize(
+    ("task", "least", "most"),
+    [("mountain-car", -2000, 0), ("random-world", -200, 0), ("office", 0, 100), ("arena", -96, 0)],
+)
+def test_the_interval_of_a_return_is_possible(task, least, most, learner, tmp_path):
+    (tmp_path / "mine.py").touch()
+    learner = learner if task == "arena" else learner.replace("q", "gng-q")
+    (path := tmp_path / "s.yaml").write_text(f"tasks: {task}\nlearners: {learner}\nseeds: 2")
+    (arm,) = (sweep := file.load(path)).arms
+    records = {
+        arm.key(seed): {"figures": {"mean_return": value, "own_mean_return": value}}
+        for seed, value in enumerate([least + 1, most - 1])
+    }
+    results = store.SweepResults(sweep, tmp_path, records, {})
+    for figure in ("mean_return", "own_mean_return"):
+        assert results.estimate(arm, figure).interval == (least, most)
+
+
 @pytest.mark.parametrize(
     ("lines", "advised"),
     [

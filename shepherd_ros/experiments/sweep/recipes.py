@@ -217,7 +217,7 @@ class TaskRecipes:
 
 
 def _limited(arm: Arm, task: Task) -> Arm:
-    return dataclasses.replace(arm, max_steps=task.max_steps)
+    return dataclasses.replace(arm, max_steps=task.max_steps, return_limits=task.return_limits)
 
 
 def _settings(given: Named) -> dict[str, Entry]:
