@@ -62,12 +62,6 @@ class Animation:
         rest = self._seconds - moving * (frames - 1) + _START_SECONDS * starts
         self._write(self._camera.draw(snapshot), rest + _END_SECONDS * ends)
 
-    def wait(self, last: Snapshot, until: int) -> None:
-        """Keep the picture of `last` for as long as the rounds up to `until` would take."""
-        frames = (last.round // -self._stride) - (until // -self._stride)
-        for _ in range(frames):
-            self._write(self._camera.surface, self._seconds)
-
     def finish(self) -> None:
         """End the file after its last whole frame, and fill in the palette."""
         self._file.seek(self._end)

@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 
 from shepherd_ros.cli.main import main
 from shepherd_ros.view import sprites
-from shepherd_ros.view.gif import animation, write_gif
+from shepherd_ros.view.gif import write_gif
 from shepherd_ros.view.motion import Motion
 from shepherd_ros.view.painter import Painter
 from shepherd_ros.view.pasture.land import STONE
@@ -163,22 +163,6 @@ def test_a_gif_skips_rounds_but_keeps_its_rate_and_its_end(tmp_path, rate, frame
     assert sum(durations) / 1000 - 0.5 == pytest.approx(seconds, abs=0.1)
     heading = Camera(yard(), 200).frame(walk(99)[-1])[:20]
     assert abs(last[:20] - heading).max() < 48  # round 99
-
-
-@pytest.mark.parametrize("rate", [25, 110])
-def test_a_gif_that_waits_lasts_as_long_as_one_of_a_longer_episode(tmp_path, rate):
-    pasture, lengths = Pasture.load("paddock"), []
-    for rounds in (9, 16, 35):
-        first = Snapshot(0, 0, 0, Cause.START, Outcome.RUNNING, pasture.start())
-        later = [first._replace(round=i, cause=Cause.ROUND) for i in range(1, rounds + 1)]
-        later[-1] = later[-1]._replace(outcome=Outcome.SOLVED)
-        with animation(path := tmp_path / f"{rounds}.gif", pasture, rate, 120) as film:
-            for snapshot in (first, *later):
-                film.add(snapshot)
-            film.wait(later[-1], 35)
-        with Image.open(path) as image:
-            lengths.append(sum(frame.info["duration"] for frame in ImageSequence.Iterator(image)))
-    assert len(set(lengths)) == 1
 
 
 def test_the_paths_show_the_whole_way_however_far_it_leads(tmp_path, monkeypatch):
