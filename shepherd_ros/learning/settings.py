@@ -16,6 +16,7 @@ MAX_NEURONS = 1_000_000
 RENAMED = {"rehearsals": "searches", "rehearsal_starts": "search_starts"}  # in stored files
 _SYMBOLS = {"k": "neighbours", "neighbors": "neighbours", "p": "power", **RENAMED}
 _HUGE = 1e9
+_FEW_POINTS = 10  # of a curve
 _MOST_STARTS = 10**7  # that are played at one go: each takes about 100 bytes
 # The episodes that each one of these takes, and how many any run may have.
 _AFFORDED = {"max_neurons": (10, 2000), "condense_starts": (1, 4000)}
@@ -156,7 +157,7 @@ def with_typed(settings: AnySettings, typed: Mapping[str, Any]) -> AnySettings:
 def stretched(settings: AnySettings, episodes: int) -> AnySettings:
     """With another number of episodes, and as many insertions and points of the curve as before.
 
-    A short run also gets fewer neurons, which it learns better, and is condensed on fewer starts.
+    A short run gets fewer points, fewer neurons, which it learns better, and fewer starts.
     """
     if without_own(settings).get("growth") != "steady":
         return settings
@@ -164,6 +165,9 @@ def stretched(settings: AnySettings, episodes: int) -> AnySettings:
     changes: dict[str, Any] = {
         key: span and max(span * episodes // settings.episodes, 1) for key, span in spans.items()
     }
+    # Each point plays its validation episodes, which must not dwarf the learning.
+    sparse = min(settings.evaluate_every, settings.validation_starts, episodes // _FEW_POINTS)
+    changes["evaluate_every"] = max(changes["evaluate_every"], sparse)
     changes |= {
         key: min(getattr(settings, key), max(episodes // cost, least))
         for key, (cost, least) in _AFFORDED.items()

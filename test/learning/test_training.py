@@ -129,6 +129,14 @@ def test_a_short_run_gets_fewer_neurons_and_starts_unless_they_are_set():
     assert sizes(episodes=100, max_neurons=9000, condense_starts=70_000) == (9000, 70_000)
 
 
+@pytest.mark.parametrize(("episodes", "points"), [(50, 10), (20_000, 20), (400_000, 40)])
+def test_a_short_run_is_not_mostly_validation(episodes, points):
+    assert (
+        episodes // Recipe.of("open-r3", "gng-q", {"episodes": episodes}).settings.evaluate_every
+        == points
+    )
+
+
 def test_tabular_q_learning_finds_the_optimum():
     score = evaluate(WALLED, train(WALLED, "q", {"test_starts": 1}).policy)
     assert score.success == 1
