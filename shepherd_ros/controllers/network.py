@@ -14,6 +14,8 @@ import numpy as np
 
 from shepherd_ros.support.arrays import Buffer
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 _LEAF = 6  # neurons in a leaf, at most
 
 

@@ -24,6 +24,8 @@ from shepherd_ros.world.grid.batch import States
 from shepherd_ros.world.grid.board import Board
 from shepherd_ros.world.grid.features import MOVES, locate
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 compiled.share(network)
 
 _WORK = 6_000_000  # at an effort of 1

@@ -20,6 +20,8 @@ from shepherd_ros.support.prefetch import prefetch
 from shepherd_ros.world.endings import RUNNING, TIMEOUT
 from shepherd_ros.world.features import Features, rescale
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 PASSING_ROWS = 2
 NEVER_LOOKED_UP = 0
 _BYTES = 400_000_000

@@ -18,6 +18,8 @@ from shepherd_ros.support.chance import absorb, round_key
 from shepherd_ros.world.endings import ABORTED, RUNNING
 from shepherd_ros.world.features import Features
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 compiled.share(network)
 
 # Streams of episodes. Each has starts of its own, and none shares them with `evaluate`.

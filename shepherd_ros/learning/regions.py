@@ -9,6 +9,8 @@ from shepherd_ros.controllers.policy import Policy
 from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Buffer
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 compiled.share(network)
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -14,6 +14,8 @@ from shepherd_ros.support.arrays import Array
 from shepherd_ros.world import World
 from shepherd_ros.world.features import Features
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 _EPOCHS = 30
 _MARGIN = 0.3  # in squared distance, as are the next two
 _LARGEST_STEP = 4.0

@@ -17,6 +17,8 @@ from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
 from shepherd_ros.world.features import Features, feature
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 UNCONNECTED = -1
 _JITTER = 0.002  # of the neurons' spread; it also keeps two neurons from being equally near
 _CLONE_JITTER = 0.03
@@ -129,7 +131,7 @@ def note_step(
         region = gas.regions[nearest[0]]
         for axis in range(len(region) - 1):
             region[axis] += feature(features, axis, memo.observations[state, axis])
-        region[-1] += 1
+        region[len(region) - 1] += 1
     if rule.error_decay != 1:
         _scale_errors(gas, rule.error_decay)
     if rule.connects_transitions or rule.connects_runner_up:
@@ -180,12 +182,13 @@ def adapt(rule: Rule, gas: Gas) -> None:
     """Move erroneous neurons toward their regional states, and forget those (7.4 and 7.5)."""
     for neuron in range(len(gas.errors) if rule.movement > 0 else 0):
         region, position = gas.regions[neuron], gas.positions[neuron]
-        if region[-1] > 0:
+        count = region[len(position)]
+        if count > 0:
             for axis in range(len(position)):
                 if gas.errors[neuron] > rule.movement_threshold:
-                    position[axis] += rule.movement * (region[axis] / region[-1] - position[axis])
+                    position[axis] += rule.movement * (region[axis] / count - position[axis])
                 region[axis] = 0
-            region[-1] = 0
+            region[len(position)] = 0
 
 
 @compiled.inlined

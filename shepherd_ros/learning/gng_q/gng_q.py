@@ -26,6 +26,8 @@ from shepherd_ros.support.arrays import Array
 from shepherd_ros.support.chance import absorb, round_key
 from shepherd_ros.world.endings import ABORTED, LOST, RUNNING, SOLVED
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 
 @compiled.lean_kernel
 @compiled.short_loops

@@ -17,6 +17,8 @@ from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
 from shepherd_ros.world.features import Features
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 compiled.share(network)
 
 _TREE_FROM = 48  # neurons; fewer are searched faster one by one

@@ -10,6 +10,8 @@ import numpy as np
 from shepherd_ros.support import compiled
 from shepherd_ros.support.arrays import Array
 
+NO_NEGATIVE_INDICES = True  # see `support.compiled`
+
 _FAINT = 0.01  # a trace is dropped below this
 _ERROR_CAP = 8.0  # one lost episode must not decide where a neuron goes
 _REGRET_WEIGHT = 2.0
