@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-_BINARY = "\0"  # the key of an object that stands for bytes or an array
+_BINARY = "\ud800"  # the key that marks bytes or an array: half a character, so no user's key
 
 
 def pack(value: Any) -> bytes:

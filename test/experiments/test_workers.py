@@ -10,7 +10,7 @@ from contextlib import closing
 import numpy as np
 import psutil
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from shepherd_ros.experiments.evaluation import Evaluator
@@ -66,7 +66,8 @@ def test_an_answer_is_never_unpickled(pool):
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary()
 
 
-@given(st.recursive(LEAVES, lambda each: st.lists(each) | st.dictionaries(st.just("a"), each)))
+@given(st.recursive(LEAVES, lambda each: st.lists(each) | st.dictionaries(st.text(), each)))
+@example([{chr(number): 3} for number in range(256)])
 def test_plain_data_arrives_exactly(value):
     assert repr(unpack(pack(value))) == repr(value)
 
