@@ -22,6 +22,9 @@ from shepherd_ros.recording.tracks import read_tracks
 from shepherd_ros.robots import lab_file
 from shepherd_ros.ros import topics
 from shepherd_ros.ros.lab import pose_relay
+from shepherd_ros.ros.node import _GRACE_SECONDS
+from shepherd_ros.ros.nodes import recorder
+from shepherd_ros.support.errors import ShepherdError
 
 
 def test_the_run_waits_for_a_later_batch_from_each_robot_but_not_for_ever(tmp_path, monkeypatch):
@@ -40,6 +43,17 @@ def test_the_run_waits_for_a_later_batch_from_each_robot_but_not_for_ever(tmp_pa
         dog(b"poses")
         assert relay.due() == due
     assert journal.add_other.call_count == 4
+
+
+def test_a_recorder_whose_run_has_died_closes_its_bag_before_it_would_be_killed(monkeypatch):
+    node, waits = Mock(_expects_more=True, _earlier_bags=0), []
+    node._recording.bags = 1
+    node.spin_only = lambda _subscription: waits.append(0.01)
+    node.flush = lambda _publisher: waits.append(1)  # the dead acknowledge nothing
+    monkeypatch.setattr(recorder, "time", Mock(monotonic=lambda: sum(waits)))
+    with pytest.raises(ShepherdError, match="before the run said"):
+        recorder.Recorder.close(node)
+    assert node._recording.close.called and sum(waits) < _GRACE_SECONDS - 0.5
 
 
 @pytest.mark.skipif(not os.environ.get("SHEPHERD_FULL_CHECKS"), reason="a full check")

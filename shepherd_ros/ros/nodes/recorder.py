@@ -66,7 +66,8 @@ class Recorder(Follower):
             deadline += LATE_NANOSECONDS / 1e9
         while self._expects_more and time.monotonic() < deadline:
             self.spin_only(self._batches)
-        self.flush(self._receipts)
+        if not self._expects_more:  # or the run has died, and waiting on would get us killed
+            self.flush(self._receipts)
         if self._recording:
             self._add_others(self._recording, time.time_ns())
             self._recording.close()
