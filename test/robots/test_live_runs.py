@@ -1,6 +1,7 @@
 """Whole runs over real ROS topics: rehearsals, and hardware runs with fake robots standing in."""
 
 import math
+import re
 from importlib.util import find_spec
 
 import pytest
@@ -46,7 +47,22 @@ def test_a_rehearsal_plays_the_simulations_episode_off_the_real_topics(ros, cont
         bag = examine(ros.folder / "bags" / "episode_000000")
         assert bag["legal"] and "/shepherd/fleet" in bag["topics"]
         assert all(topic.startswith("/shepherd/") for topic in bag["topics"])
+        check_the_last_poses(ros.folder / "bags" / "episode_000000", states[-1].stamp, run.output)
         check_the_robots_in_the_bag(ros, lab)
+
+
+def check_the_last_poses(path, ending, log):
+    """Each robot's poses outlast the episode, unless the run has waited its second in vain."""
+    from shepherd_ros.recording.bag import Bag
+    from shepherd_ros.recording.episodes import read_steps
+    from shepherd_ros.recording.message_types import full_store
+    from shepherd_ros.recording.tracks import POSES
+
+    bag, last = Bag(path), [*read_steps(path)][-1].nanoseconds
+    late = [record for record in bag.messages([POSES]) if record[1] > last]
+    robots = {bag.decode(record, full_store().deserialize_cdr).robot for record in late}
+    summed_up = float(re.search(r"\[([\d.]+)\].*: Episodes: ", log)[1])
+    assert robots == {"dog", "sheep"} or summed_up > ending.sec + ending.nanosec / 1e9 + 1
 
 
 def check_the_robots_in_the_bag(ros, lab):
