@@ -136,13 +136,15 @@ class _ShortLoopLibrary(_Library):
 
 @rewrites.register_rewrite("after-inference")
 class _UnsignedIndices(rewrites.Rewrite):
-    """For the functions of a module that sets `NO_NEGATIVE_INDICES`.
+    """For the functions of a module of ours that sets `NO_NEGATIVE_INDICES`.
 
     numba tests each computed index, in case it counts from the end, unless its type is unsigned.
     """
 
     def match(self, function: Any, block: Any, _: Any, calls: Any) -> bool:
-        if function.func_id.func.__globals__.get("NO_NEGATIVE_INDICES"):
+        # numba shows us every function that it compiles, and `import *` gives a user's the name.
+        is_ours = function.func_id.modname.startswith("shepherd_ros.")
+        if is_ours and function.func_id.func.__globals__.get("NO_NEGATIVE_INDICES"):
             for node in [*block.find_exprs("getitem"), *block.find_insts(numba.core.ir.SetItem)]:
                 array, index, *value = (call := calls.pop(node)).args
                 if isinstance(array, numba.types.Array):
