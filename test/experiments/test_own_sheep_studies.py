@@ -57,6 +57,15 @@ def test_a_crash_in_a_worker_is_blamed_on_the_sheep(tmp_path, shepherd_here):
     assert 'restless.py", line 15' in done.stderr
 
 
+def test_a_built_in_that_refuses_has_no_figures_and_a_submission_fails_all(tmp_path):
+    evaluator = Evaluator(load_world(write(tmp_path, "grid")), 2)
+    names = ["optimal", "lama", str(tmp_path / "dog.py"), str(tmp_path / "dog.npz")]
+    (contest := Contest(evaluator, names)).play()
+    found = [(each.success, each.mean_rounds_all, each.unplayed) for each in contest.scores]
+    assert found == [(None, None, 0)] * 2 + [(0, evaluator.scenario.max_rounds, 2)] * 2
+    assert all(each.error for each in contest.scores)
+
+
 def test_inspect_names_the_class_and_does_not_run_it(tmp_path, shepherd_here):
     for kind in reversed(FIELDS):
         file = write(tmp_path, kind, dog_range=3)

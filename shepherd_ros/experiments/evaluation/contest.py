@@ -72,9 +72,12 @@ class Contest:
             self.scores[row] = self._score(row, entrant.results, entrant.conduct())
 
     def _fail(self, row: int, error: ShepherdError) -> None:
-        """A controller that cannot play fails every episode. The sheep's fault leaves no score."""
+        """A user's controller that cannot play fails every episode.
+
+        A built-in one that refuses the scenario gets no score, nor does any if the sheep fail.
+        """
         self.errors[row], found = error, self.scores[row]
-        if not isinstance(error, SheepError):
+        if not (isinstance(error, SheepError) or self._names[row] in lookup.BUILT_IN):
             results = Results.empty(found.starts)
             results.outcomes[:] = UNPLAYED
             found = self._score(row, results, Conduct())
