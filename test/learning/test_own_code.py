@@ -183,6 +183,16 @@ def test_a_gymnasium_task_takes_both():
     assert training.curve[-1].mean_return == training.curve[-1].mean_steps
 
 
+def test_a_reward_may_count_where_states_recur_and_nothing_is_remembered():
+    pytest.importorskip("gymnasium")
+    calls = itertools.count()
+    recipe = Recipe.of("gym:CartPole-v1", Wanderer, BRIEF, reward=lambda step: next(calls))
+    recipe.task.state_count = 100  # as for an environment with few observations
+    list((training := Training(recipe)).run())
+    told = [each[1] for episode in training.learner.theirs.told for each in episode]
+    assert told == [*range(next(calls))]
+
+
 def test_evolve_follows_the_reward():
     def walked(sign):
         steps, settings = [], {"episodes": 1000, "pairs": 4, "vary": 0, "max_steps": 40}

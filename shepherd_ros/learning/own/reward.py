@@ -10,6 +10,7 @@ import numpy as np
 
 from shepherd_ros.learning.own.code import OwnCode, RewardError, find, place_of
 from shepherd_ros.learning.settings import Settings, with_own, without_own
+from shepherd_ros.learning.tasks.callbacks import CallbackTask
 from shepherd_ros.learning.tasks.task import Reward, RewardStep, Task
 from shepherd_ros.support.errors import InputError
 from shepherd_ros.support.user_code import blaming
@@ -70,7 +71,8 @@ def reward_of(code: OwnCode, task: Task, settings: Settings) -> Reward:
             place_of(call),
         )
 
-    return _repeatable(reward, code) if task.state_count else reward
+    is_remembered = task.state_count and not isinstance(task, CallbackTask)
+    return _repeatable(reward, code) if is_remembered else reward
 
 
 def _repeatable(reward: Reward, code: OwnCode) -> Reward:
