@@ -41,6 +41,7 @@ __all__ = [
 ]
 
 SUFFIXES = (".png", ".svg", ".pdf", ".jpg")
+FORMATS = (".png", ".pdf", ".svg")  # of each picture in a folder that we keep
 # From light to dark, and nowhere as pale as the ground or the goal.
 SHADING = LinearSegmentedColormap.from_list("shading", ["#C4E0F3", "#4B9BD0", "#06244F"])
 UNSOLVED: dict[str, Any] = {"ls": "", "marker": "x", "color": "#D55E00"}
@@ -70,7 +71,7 @@ def new_figure(panels: int, columns: int, shape: float = 0.8) -> tuple[Figure, l
 def save_formats(figure: Figure, stem: Path) -> None:
     """Write STEM.png, STEM.pdf and STEM.svg, over older ones: for a folder that we keep."""
     fix_layout(figure)
-    for suffix in (".png", ".pdf", ".svg"):
+    for suffix in FORMATS:
         save_picture(figure, stem.with_name(stem.name + suffix), replace=True)
 
 

@@ -151,8 +151,13 @@ def test_the_pictures_have_a_line_and_a_possible_band_for_each_method(sweep, tmp
 def test_a_summary_fills_one_picture_or_is_shared_evenly(arms, rows, tmp_path, drawn):
     sweep = Sweep("s", [Arm("t", f"m{i}", {}, (), {"i": i}) for i in range(arms)], [0])
     records = {key: {"figures": {"mean_steps": 1}, "curve": {}} for key in sweep.runs()}
+    older = [f"summary-{page}.{end}" for page in (2, 3) for end in ("pdf", "png", "svg")]
+    users = ["summary-4.pdf", "summary-old.png"]
+    for name in older + users:
+        (tmp_path / name).touch()
     plotting.write_plots(store.SweepResults(sweep, tmp_path, records, {}))
     assert [len(figure.axes[0].get_yticks()) for figure in drawn.values()] == rows
+    assert sorted(path.name for path in tmp_path.iterdir()) == older[: 3 * len(rows) - 3] + users
 
 
 @pytest.mark.parametrize("learner", ["q", "'mine.py:Mine'"])

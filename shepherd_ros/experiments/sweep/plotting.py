@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+import itertools
+from collections.abc import Container
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from shepherd_ros.experiments.pictures import paper_style, save_formats
+from shepherd_ros.experiments.pictures import FORMATS, paper_style, save_formats
 from shepherd_ros.experiments.sweep.plan import Arm, Sweep
 from shepherd_ros.experiments.sweep.plots import Drawing, planned
 from shepherd_ros.experiments.sweep.store import SweepResults
@@ -19,6 +21,8 @@ _MOST_COPIED = 1_000_000  # numbers, over all the processes
 
 def write_plots(results: SweepResults, cores: int = 1) -> None:
     pictures = [*planned(results).items()]
+    with suppress(OSError):  # saving will name what is wrong with the folder
+        _remove_spare_summaries(results.folder, dict(pictures))
     runs = {
         key: {part: it[part] for part in ("figures", "curve")}
         for key, it in results.records.items()
@@ -40,6 +44,17 @@ def write_plots(results: SweepResults, cores: int = 1) -> None:
                 failure = f"drawing a picture {error}."
             if failure:
                 raise ShepherdError(failure)
+
+
+def _remove_spare_summaries(folder: Path, kept: Container[Path]) -> None:
+    """An earlier drawing may have had more pages. What lacks one of our formats is the user's."""
+    for page in itertools.count(2):
+        if (stem := folder / f"summary-{page}") not in kept:
+            paths = [stem.with_suffix(suffix) for suffix in FORMATS]
+            if not all(path.is_file() for path in paths):
+                return
+            for path in paths:
+                path.unlink()
 
 
 @paper_style()
