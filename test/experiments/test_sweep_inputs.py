@@ -181,6 +181,19 @@ def test_a_file_that_changes_during_a_run_outdates_it(tmp_path, shared, monkeypa
     assert successes(tmp_path, shared) == [1, 1]
 
 
+def test_ctrl_c_during_the_pictures_keeps_the_rest(tmp_path, shared, monkeypatch, capfd):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("shepherd_ros.experiments.sweep.plotting.write_plots", interrupt)
+    lay_out(tmp_path, next(iter(WAYS)))
+    with pytest.raises(KeyboardInterrupt):
+        successes(tmp_path, shared)
+    assert "2 runs are kept. The same command resumes." in capfd.readouterr().err
+    for name in ("results.csv", "summary.md"):
+        assert "success" in (tmp_path / "study/out" / name).read_text()
+
+
 def test_a_copied_study_goes_by_its_own_files(tmp_path, shared):
     lay_out(tmp_path / "a", "python")
     assert successes(tmp_path / "a", shared) == [0, 0]

@@ -44,21 +44,25 @@ def complete(
         errors: dict[str, str] = {}
         results = SweepResults(sweep, folder, records, errors)
         try:
-            _run_missing(sweep, folder, submit, records, errors)
+            try:
+                _run_missing(sweep, folder, submit, records, errors)
+            finally:
+                with interrupts.held():
+                    write_tables(results)
+            if summarise:
+                _summarise(results, place.cores)
         except (KeyboardInterrupt, ShepherdError):
             print(f"{len(records):,} runs are kept. The same command resumes.", file=sys.stderr)
             raise
-        finally:
-            with interrupts.held():
-                write_tables(results)
-        if not summarise:
-            return results
-        with progress("plotting"):
-            from shepherd_ros.experiments.sweep.plotting import write_plots
-
-            store.write_text(folder / "summary.md", summary_text(results) + "\n")
-            write_plots(results, place.cores)
         return results
+
+
+def _summarise(results: SweepResults, cores: int) -> None:
+    with progress("plotting"):
+        from shepherd_ros.experiments.sweep.plotting import write_plots
+
+        store.write_text(results.folder / "summary.md", summary_text(results) + "\n")
+        write_plots(results, cores)
 
 
 def _submitter(sweep: Sweep, place: Place) -> Callable[..., Future[Any]]:
