@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 from harness import Ratio, seconds
 
-from shepherd_ros.learning.training import Recipe, Training, train
+from shepherd_ros.learning.training import Recipe, Training
 from shepherd_ros.world import Scenario
 
 LEARNERS = ("q", "gng-q", "i-gng-q")
@@ -113,8 +113,3 @@ def run():
         peer,
         "steps/s",
     )
-    train("arena", "gng-q", {"episodes": 1000})
-    began = time.perf_counter()
-    rate = train("open-r3", "gng-q").steps / (time.perf_counter() - began)
-    what = "all of train('open-r3', 'gng-q'), condensed and scored / stepping MountainCar-v0"
-    yield Ratio(what, rate, peer, "steps/s")

@@ -154,10 +154,10 @@ def with_typed(settings: AnySettings, typed: Mapping[str, Any]) -> AnySettings:
     return dataclasses.replace(settings, **changes)
 
 
-def stretched(settings: AnySettings, episodes: int) -> AnySettings:
+def stretched(settings: AnySettings, episodes: int, keeps_sizes: bool) -> AnySettings:
     """With another number of episodes, and as many insertions and points of the curve as before.
 
-    A short run gets fewer points, fewer neurons, which it learns better, and fewer starts.
+    A short run gets fewer points and, unless it `keeps_sizes`, fewer neurons and starts.
     """
     if without_own(settings).get("growth") != "steady":
         return settings
@@ -171,6 +171,7 @@ def stretched(settings: AnySettings, episodes: int) -> AnySettings:
     changes |= {
         key: min(getattr(settings, key), max(episodes // cost, least))
         for key, (cost, least) in _AFFORDED.items()
+        if not keeps_sizes
     }
     return dataclasses.replace(settings, episodes=episodes, **changes)
 

@@ -99,7 +99,8 @@ class Recipe:
         typed = settings or {}
         found = found.adapted(with_typed(defaults(), typed))
         usual = defaults()
-        chosen = with_typed(stretched(usual, with_typed(usual, typed).episodes), typed)
+        episodes = with_typed(usual, typed).episodes
+        chosen = with_typed(stretched(usual, episodes, keeps_sizes=found.is_rugged), typed)
         kind.check(found, chosen)
         if code:
             own_reward.check(chosen)

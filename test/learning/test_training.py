@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ from shepherd_ros.controllers import neuron_file
 from shepherd_ros.experiments.evaluation import evaluate
 from shepherd_ros.experiments.sweep import run_sweep
 from shepherd_ros.learning import checkpoint
+from shepherd_ros.learning.condense.learned import Condensing
+from shepherd_ros.learning.player import Player
 from shepherd_ros.learning.training import Recipe, Training, train
 from shepherd_ros.support.errors import InputError
 from shepherd_ros.world import Scenario
@@ -127,6 +130,22 @@ def test_a_short_run_gets_fewer_neurons_and_starts_unless_they_are_set():
     assert sizes(episodes=30_000) == (3000, 30_000)
     assert sizes(episodes=10**7) == sizes()
     assert sizes(episodes=100, max_neurons=9000, condense_starts=70_000) == (9000, 70_000)
+
+
+def test_a_short_run_among_obstacles_keeps_its_neurons_and_starts():
+    walled = Scenario((19, 16), 2, [(7, 9)], obstacles=[(4, 4)])
+    short, full = (Recipe.of(walled, "gng-q", typed).settings for typed in ({"episodes": 5000}, {}))
+    assert (short.max_neurons, short.condense_starts) == (full.max_neurons, full.condense_starts)
+
+
+def test_condensing_is_as_thorough_after_few_episodes_as_after_many():
+    """Each smaller result is a simpler dog, which solves more of what the gas did not."""
+    field = Scenario((7, 7), 1, [(3, 3)])
+    run = train(field, "gng-q", {"episodes": 200, "condense_starts": 20, "test_starts": 1})
+    player = Player(Recipe.of(field, "gng-q").task.unshaped)
+    again = Condensing(player, replace(run.settings, episodes=10**6), 0, run.without)
+    list(again.run())
+    assert again.steps == run.policy.made["phases"]["condensing"]["steps"] > 0
 
 
 @pytest.mark.parametrize(("episodes", "points"), [(50, 10), (20_000, 20), (400_000, 40)])

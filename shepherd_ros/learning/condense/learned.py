@@ -25,8 +25,7 @@ from shepherd_ros.world.features import points_of
 _PACE = CondensingPace(
     first_rate=1.0, last_rate=0.2, gathering=0.25, growing=40_000_000, shrinking=1_500_000
 )
-_WORK_PER_START = 200  # at most, before a first result is forced: an erratic gas has none
-_WORK_PER_EPISODE = 30  # of the run, at most, on smaller results
+_WORK_PER_EPISODE = 200  # at most, before a first result is forced: an erratic gas has none
 _FIRST_EPISODES = 20
 _FEW_EPISODES, _MANY_EPISODES = 1_000, 64_000  # played at once
 _GRACE = 10  # steps more than the gas took, after which an episode has failed
@@ -34,7 +33,6 @@ _STEPS_PER_WORK = 50
 # The last failures and slow steps cost the most to mend, so the longer it takes, the more may stay.
 _PATIENCE = 100_000_000  # steps played, for each rise
 _MOST_RISES = 4
-_FULL_RUN = 500_000  # episodes; a run n times as short begins with n - 1 more rises
 _FEW_NEURONS = 200  # so few are quickly mended, and get no rise
 _FAILURES = 0.0001  # of the episodes, for each rise
 _LAG = 0.0003  # of the steps: at first, and for each rise
@@ -57,9 +55,8 @@ class Condensing(Phase):
         solved = solved.take(endings.successes & (endings.steps > 0))
         if len(solved.numbers):
             teacher = GasTeacher(self.player, gas, solved, settings)
-            condenser = Condenser(
-                teacher, _pace(settings), np.random.default_rng([self.seed, 0, 0, 2])
-            )
+            pace = _PACE._replace(growing=min(_PACE.growing, _WORK_PER_EPISODE * len(numbers)))
+            condenser = Condenser(teacher, pace, np.random.default_rng([self.seed, 0, 0, 2]))
             for _ in condenser.run():
                 if condenser.size >= len(gas.values):
                     break
@@ -67,18 +64,6 @@ class Condensing(Phase):
             if condenser.best and len(condenser.best.actions) < len(gas.values):
                 gas = teacher.policy_of(condenser.best)
         yield gas
-
-
-def _length(settings: GasSettings) -> int:
-    """Of the run, in episodes. A user who sets many starts wants them used."""
-    return max(settings.episodes, settings.condense_starts)
-
-
-def _pace(settings: GasSettings) -> CondensingPace:
-    return _PACE._replace(
-        growing=min(_PACE.growing, _WORK_PER_START * settings.condense_starts),
-        shrinking=min(_PACE.shrinking, _WORK_PER_EPISODE * _length(settings)),
-    )
 
 
 class GasTeacher:
@@ -91,7 +76,6 @@ class GasTeacher:
         self._tolerance, self._slack = settings.condense_tolerance, settings.condense_slack
         self._features = player.task.condensing_features
         self._next, self._first_step = 0, player.steps
-        self._haste = (_FULL_RUN - 1) // _length(settings)
 
     def policy_of(self, neurons: Neurons) -> Policy:
         return neurons.policy(self._player.task.actions, self._features, self._gas.task)
@@ -110,7 +94,7 @@ class GasTeacher:
         policy, total = self.policy_of(neurons), len(self._playlist.numbers)
         found: list[Examples] = []
         before, played, failures, lag, steps = self._player.steps, 0, 0, 0, 0
-        rises = min((before - self._first_step) // _PATIENCE, _MOST_RISES) + self._haste
+        rises = min((before - self._first_step) // _PATIENCE, _MOST_RISES)
         rises *= len(neurons.actions) > _FEW_NEURONS
         while played < total and enough > 0 and not (found and played >= 2 * _MANY_EPISODES):
             count = min(max(played, _FEW_EPISODES), _MANY_EPISODES, total - played)

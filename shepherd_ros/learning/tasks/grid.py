@@ -74,6 +74,7 @@ class Herding(Task):
             return_limits=(-float(scenario.max_rounds), 0.0),
             features=seen,
             is_noisy=scenario.is_noisy,
+            is_rugged=bool(scenario.obstacles),
             state_count=scenario.state_count // seen.turns + centred,
         )
 

@@ -93,6 +93,7 @@ class Task(ABC):
     good_return: float | None = None  # the mean return that counts as solved
     fewest_steps: float | None = None  # the optimum's mean over the starts: for judging alone
     return_limits = -math.inf, math.inf  # of an episode that is scored, where they are known
+    is_rugged = False  # its values are so irregular that even a short run needs all its neurons
     is_world = False  # a scenario: its features have no bounds, and it brings its own defaults
     team: TeamView | None = None  # if the simulator shows one dog's view, for a team to share
 
