@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import shlex
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -173,13 +172,15 @@ def test_every_submission_gets_its_row(shepherd_here, tmp_path):
 @posix
 def test_the_guide_gives_the_marks_that_it_shows(shepherd_here, tmp_path):
     page = (Path(__file__).parents[2] / "docs/guide-marking.md").read_text(encoding="utf-8")
-    shown = {}
-    for language, text in re.findall(r"^```(\w+)\n(.*?)^```", page, re.M | re.S):
+    shown, on_the_grid = {}, page.partition("## On a pasture")[0]
+    for language, text in re.findall(r"^```(\w+)\n(.*?)^```", on_the_grid, re.M | re.S):
         if named := re.match(r"# file: (.+)", text):
             (tmp_path / named[1]).write_text(text)
-        elif text.startswith("shepherd"):
+        elif re.search("^shepherd ", text, re.M):
             command, _, file = text.strip().partition(" > ")
-            shown[file] = shepherd_here(*shlex.split(command)[1:])
+            expand = ["bash", "-ec", 'shepherd() { printf "%s\\n" "$@"; }\n' + command]
+            words = subprocess.check_output(expand, cwd=tmp_path, text=True).splitlines()
+            shown[file] = shepherd_here(*words)
         elif language == "sh":
             subprocess.run(["sh", "-ec", text], cwd=tmp_path, check=True)
         elif language == "text":
