@@ -50,15 +50,15 @@ def against_limits(what, floors):
 
 
 def over_ros(name):
-    """From the log's line on arming, which comes half a second late, to that on the ending."""
+    """From the log's line on arming to that on the ending."""
     words = [*SHEPHERD, "robots", f"lab:={name}", "fake:=true", "viewer:=false"]
     log = subprocess.run(words, capture_output=True, text=True, timeout=300, check=True).stderr
     armed, solved = (
-        float(re.search(rf"\[([\d.]+)\].*{line}", log)[1]) for line in ("are armed", "0: solved")
+        float(re.search(rf"\[([\d.]+)\].*{line}", log)[1]) for line in ("Armed, by", "0: solved")
     )
     least = Floor(lab_with(name)).arm().play().least_seconds()
     what = f"a rehearsal over ROS, {name} / the limits"
-    return Ratio(what, solved - armed + 0.5, least, "s", at_most=GOAL)
+    return Ratio(what, solved - armed, least, "s", at_most=GOAL)
 
 
 def print_reliability(name, episodes=1000):
